@@ -1,0 +1,10 @@
+"""Payoff: from a raw business table to whom to act on, what it will earn, and whether to believe it."""
+
+from payoff.errors import InputError
+from payoff.questions.operate.score import score
+from payoff.questions.predict.decide import decide
+from payoff.questions.predict.demo import demo
+from payoff.results.result import Result
+from payoff.version import __version__
+
+__all__ = ["InputError", "Result", "__version__", "decide", "demo", "score"]

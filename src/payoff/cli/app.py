@@ -1,0 +1,106 @@
+"""Run a command: parse it, ask the question, print the result and choose the exit status."""
+
+import inspect
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from cyclopts import App, CycloptsError
+
+import payoff
+from payoff import words
+from payoff.cli.signatures import command_signature, usage
+from payoff.errors import InputError
+from payoff.results.result import Result
+from payoff.results.terminal import WIDTH, printable, render_text
+
+QUESTIONS: dict[str, Callable[..., Result]] = {
+    name: getattr(payoff, name) for name in payoff.__all__ if inspect.isfunction(getattr(payoff, name))
+}
+_ALWAYS_WRITE = ("decide", "train", "uplift", "demo")
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main() -> None:
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        # A normal exit would wait for the folds that are still training.
+        os._exit(INTERRUPTED)
+    except BrokenPipeError:
+        os._exit(0)
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        build_app(arguments)(arguments, print_error=False, exit_on_error=False, result_action="return_value")
+    except (InputError, CycloptsError) as error:
+        command = f" {arguments[0]}" if arguments and arguments[0] in QUESTIONS else ""
+        remedy = f" See `payoff{command} --help`." if isinstance(error, CycloptsError) else ""
+        print(f"Error: {printable(str(error))}{remedy}", file=sys.stderr)
+        return BAD_INPUT
+    return 0
+
+
+def build_app(arguments: Sequence[str] = ()) -> App:
+    app = App(
+        name="payoff",
+        help="From a raw business table to whom to act on, what it will earn, and whether to believe it. "
+        "Start with `payoff demo`.",
+        version=payoff.__version__,
+        help_format="plaintext",
+    )
+    wanted = [name for name in QUESTIONS if name in arguments[:1]] or QUESTIONS
+    for name in wanted:
+        app.command(_command(name), name=name, usage=usage(name, QUESTIONS[name]))
+    return app
+
+
+def _command(name: str) -> Callable[..., None]:
+    question = QUESTIONS[name]
+
+    def command(*arguments: str, json: bool = False, **options: Any) -> None:
+        to_stdout = options.get("rows") == "-"
+        if json and to_stdout:
+            raise InputError("--json and --rows - both write to standard output. Give --rows a file's name.")
+        if name in _ALWAYS_WRITE and not options.keys() & {"out", "rows"}:
+            options["out"] = _new_folder(name, arguments)
+        result = question(*arguments, **options)
+        stream = sys.stderr if json or to_stdout else sys.stdout
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+        if json:
+            print(result.to_json())
+        else:
+            colour = stream.isatty() and "NO_COLOR" not in os.environ
+            print(
+                render_text(result, min(shutil.get_terminal_size((WIDTH, 0)).columns, WIDTH), colour=colour),
+                file=stream,
+            )
+        for line in _what_was_written(result, options):
+            print(line if json else f"\n{line}", file=stream)
+
+    # One line a paragraph, for the help to wrap.
+    command.__doc__ = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(question) or "")
+    command.__signature__ = signature = command_signature(question)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in signature.parameters.values()}
+    return command
+
+
+def _new_folder(name: str, arguments: Sequence[str]) -> Path:
+    stem = re.sub(r"\W+", "-", Path(arguments[0]).name.partition(".")[0]).strip("-")[:40] if arguments else ""
+    base = "-".join(filter(None, ["payoff", name, stem]))
+    return next(folder for copy in count(1) if not (folder := Path(base if copy == 1 else f"{base}-{copy}")).exists())
+
+
+def _what_was_written(result: Result, options: dict[str, Any]) -> list[str]:
+    lines = [f"Wrote {words.listed(list(result.files()))} to {options['out']}{os.sep}"] if "out" in options else []
+    return lines + ([f"Wrote {options['rows']}"] if options.get("rows", "-") != "-" else [])

@@ -1,0 +1,53 @@
+"""A question's options as the parameters that cyclopts reads."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, get_args
+
+from cyclopts import Group, Parameter
+
+from payoff.options import GROUPS, Names, Output
+from payoff.questions.question import option_group
+
+_JSON = Annotated[bool, "", "Print the result as JSON, and nothing else, on standard output."]
+_OWN = Group("Options", sort_key=0)
+_HELP_GROUPS = {group: Group(group.__doc__ or "", sort_key=place) for place, group in enumerate(GROUPS, 1)}
+
+
+def command_signature(question: Callable[..., Any]) -> inspect.Signature:
+    return inspect.Signature([*_arguments(question), *_options(question)])
+
+
+def usage(name: str, question: Callable[..., Any]) -> str:
+    parts = []
+    for parameter in _arguments(question):
+        part = parameter.name.upper() + ("..." if parameter.kind == parameter.VAR_POSITIONAL else "")
+        parts.append(part if parameter.default is parameter.empty else f"[{part}]")
+    return " ".join(["Usage: payoff", name, *parts, "[OPTIONS]"])
+
+
+def _arguments(question: Callable[..., Any]) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(question).parameters.values():
+        if parameter.kind != parameter.VAR_KEYWORD:
+            kind = parameter.kind if parameter.kind == parameter.VAR_POSITIONAL else parameter.POSITIONAL_ONLY
+            yield parameter.replace(kind=kind, annotation=Annotated[str, Parameter(show=False)])
+
+
+def _options(question: Callable[..., Any]) -> Iterator[inspect.Parameter]:
+    for name, declared in {**option_group(question).__annotations__, "json": _JSON}.items():
+        python_type, metavar, description = get_args(declared)
+        shared = (_HELP_GROUPS[group] for group in GROUPS if group.__annotations__.get(name) is declared)
+        described = Parameter(
+            help=description,
+            metavar=metavar or None,
+            group=_HELP_GROUPS[Output] if name == "json" else next(shared, _OWN),
+            # Amounts may be negative, and - is standard output.
+            allow_leading_hyphen=python_type is not bool,
+            negative=None if "--no-" in description else (),
+            show_default=False,
+            json_list=False,
+        )
+        typed = list[str] if python_type == Names else python_type if python_type in (bool, int, float) else str
+        yield inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[typed, described]
+        )

@@ -1,0 +1,62 @@
+"""What a learner is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from payoff.arrays import Floats, Ints
+from payoff.learning.tasks import Task
+from payoff.models.encoder import take_rows
+from payoff.models.predictors import Predictor
+
+
+@dataclass(frozen=True)
+class Examples:
+    features: Floats
+    truth: Floats
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: Ints) -> "Examples":
+        return Examples(take_rows(self.features, rows), self.truth[rows], self.weights[rows])
+
+    def at_most(self, most: int, seed: int) -> "Examples":
+        if len(self) <= most:
+            return self
+        return self.take(np.sort(np.random.default_rng(seed).permutation(len(self))[:most]))
+
+
+@dataclass(frozen=True)
+class Lesson:
+    task: Task
+    train: Examples
+    # Rows on which to report each step's loss. Where there are none, go as far as `last_step`.
+    held_out: Examples | None
+    last_step: int | None
+    # The rows in the largest lesson of this race, by which all its folds choose like settings.
+    size: int
+    seed: int
+    threads: int = 1
+
+    def loss(self, raw: Floats) -> float:
+        assert self.held_out is not None
+        return float(self.held_out.weights @ self.task.losses(self.held_out.truth, raw))
+
+
+@dataclass(frozen=True)
+class Path:
+    """Models from simple to complex, such as boosting's rounds, with each one's total held-out loss."""
+
+    losses: Floats
+    at: Callable[[int], Predictor]
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    fit: Callable[[Lesson], Path]
+    # The step to take where no other rows can choose one.
+    usual_step: int = 0

@@ -1,0 +1,142 @@
+"""Give every column a role, and say why."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from payoff import options as given
+from payoff import words
+from payoff.arrays import Ints
+from payoff.errors import InputError
+from payoff.findings import Finding
+from payoff.learning.entities import is_entity
+from payoff.learning.leaks import filled_for_one_class, find_leaks
+from payoff.tables.column import Field
+from payoff.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    why: str = ""
+    # Not to be had when a row is decided.
+    known_later: bool = False
+    # The code of the finding that reports it, where we chose it.
+    code: str | None = None
+
+
+PREDICTOR = Role("predictor")
+_NAMED = {
+    "target": Role("target", "the outcome", known_later=True),
+    "after": Role("ignored", "known only afterwards (--after)", known_later=True),
+    "ignore": Role("ignored", "named by --ignore"),
+    "weight": Role("weight", "named by --weight"),
+    "time": Role("time", "named by --time"),
+    "group": Role("group", "named by --group"),
+    "id": Role("id", "named by --id"),
+}
+_MAY_ALSO_PREDICT = ("weight", "time", "group", "id")
+
+
+def named_columns(table: Table, options: given.Roles, option: str) -> list[str]:
+    return [table.resolve(name, f"--{option}") for name in given.names(options, option)]
+
+
+def assign_roles(
+    history: Table, classes: Ints, options: given.Roles, new: Table | None, amounts: Collection[str]
+) -> dict[str, Role]:
+    """`new` is the table to be decided, and `amounts` are the columns that the money names."""
+    roles = _named_roles(history, options)
+    target = history.resolve(options["target"])
+    kept = named_columns(history, options, "keep")
+    fields = history.fields()
+    for field in fields:
+        if field.name in roles and (roles[field.name].known_later or field.name not in amounts):
+            continue
+        if field.name in amounts and field.name not in kept and _is_outcome(field, classes):
+            why = f"it is blank or zero for nearly every row with one outcome of {target}"
+            roles[field.name] = Role("ignored", why, known_later=True, code="leak")
+        elif (role := _unknown_when_deciding(field, new)) or (
+            field.name not in (*roles, *kept) and (role := _unfit(field, fields))
+        ):
+            roles[field.name] = role
+    screened = [field for field in fields if field.name not in roles and field.name not in kept]
+    for name, why in find_leaks(screened, classes, target).items():
+        roles[name] = Role("ignored", why, known_later=True, code="leak")
+    return {name: roles.get(name, PREDICTOR) for name in history.names}
+
+
+def _named_roles(table: Table, options: given.Roles) -> dict[str, Role]:
+    kept = named_columns(table, options, "keep")
+    named_by: dict[str, str] = {}
+    for option in _NAMED:
+        for name in named_columns(table, options, option):
+            if name in kept and option not in _MAY_ALSO_PREDICT:
+                raise InputError(f"{name} is named by both --keep and --{option}. Drop one of them.")
+            if named_by.get(name) == "target":
+                raise InputError(f"{name} is named by both --target and --{option}. Drop one of them.")
+            if name not in kept:
+                named_by.setdefault(name, option)
+    return {name: _NAMED[option] for name, option in named_by.items()}
+
+
+def _is_outcome(amount: Field, classes: Ints) -> bool:
+    return filled_for_one_class(amount, classes, strays=0.1, least=0.1)
+
+
+def _unknown_when_deciding(field: Field, new: Table | None) -> Role | None:
+    if new is None or field.kind == "id" or not field.distinct:
+        return None
+    if new.find(field.name) is None:
+        return Role("ignored", f"{new.name} lacks it", known_later=True, code="not-known")
+    # A few rows may all be blank by chance in a column that often is.
+    by_chance = (field.values.null_count() / len(field.values)) ** len(new) > 0.05
+    if not new.typed_as(field.column).distinct and not by_chance:
+        return Role("ignored", "it is blank in every row to be decided", known_later=True, code="not-known")
+    return None
+
+
+def _unfit(field: Field, fields: list[Field]) -> Role | None:
+    if field.kind == "id":
+        return Role("id", field.why, code="identifier")
+    if field.kind == "text":
+        return Role("ignored", "it is free text", code="free-text")
+    if field.distinct + field.values.has_nulls() <= 1:
+        return Role("ignored", "every row has the same value" if field.distinct else "it is empty", code="constant")
+    if is_entity(field, fields):
+        return Role("id", "other columns stay the same across the rows that share its value", code="identifier")
+    return None
+
+
+def role_findings(roles: dict[str, Role]) -> Iterator[Finding]:
+    for name, role in roles.items():
+        if role.code == "leak":
+            message = (
+                f"Left out {name}: {role.why}, so it was probably recorded afterwards. "
+                f"If you do know it when you decide, pass {words.flag('keep', name)}."
+            )
+            yield Finding("leak", message, (name,))
+    for code, lead in (
+        ("not-known", "as not known when deciding"),
+        ("identifier", "as identifying rows"),
+        ("constant", "as constant"),
+        ("free-text", "as free text"),
+    ):
+        if names := [name for name, role in roles.items() if role.code == code]:
+            reason = f" ({roles[names[0]].why})" if len(names) == 1 and code != "free-text" else ""
+            message = f"Left out {words.listed(names, 12)} {lead}{reason}."
+            yield Finding(code, message, tuple(names), routine=code != "not-known")
+
+
+def column_records(table: Table, roles: dict[str, Role]) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": field.name,
+            "kind": "id" if roles[field.name].name == "id" else field.kind,
+            "role": roles[field.name].name,
+            "missing": field.values.null_count(),
+            "distinct": field.distinct,
+            "why": roles[field.name].why or field.why,
+        }
+        for field in table.fields()
+    ]

@@ -1,0 +1,118 @@
+"""The simpler policies that a model has to beat, each measured as the model is."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from payoff.arrays import Floats, Ints, Mask
+from payoff.learning.classify import Classifier
+from payoff.measures.intervals import Estimate
+from payoff.methods.deciding.ledger import Choice, Earnings, Ledger
+from payoff.methods.deciding.one_column_rule import Takings, best_rules
+from payoff.methods.deciding.terms import Terms
+from payoff.models.limits import Limits, find_cutoff
+from payoff.models.prospects import Prospects
+from payoff.tables.amounts import condition_holds
+
+_MOST_ROWS_FOR_RULES = 100_000
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one policy does on the decided table."""
+
+    name: str
+    # The rule, where the policy is one.
+    detail: str | None
+    targeted: float
+    spend: float
+    profit: Estimate
+    # How much more the model earns.
+    model_gain: Estimate
+    within_limits: bool
+
+
+def standings(ledger: Ledger, ours: Choice, terms: Terms, classifier: Classifier, takings: Takings) -> list[Standing]:
+    """The model first, then each baseline."""
+    limits, base_rate = terms.limits, classifier.problem.outcome.base_rate
+    share = ledger.targeted(ours) / max(float(ledger.decided.weights @ ledger.decided.eligible), 1e-300)
+    policies: list[tuple[str, str | None, Choice]] = [
+        ("the model", None, ours),
+        ("nobody", None, ledger.choose(lambda rows: np.zeros(len(rows)))),
+        ("everybody", None, ledger.choose(lambda rows: rows.eligible)),
+        ("at random", None, ledger.choose(lambda rows: _thinned(rows, share * rows.eligible, limits))),
+        ("amounts alone", None, ledger.choose(lambda rows: _by_amounts(rows, base_rate, limits))),
+        *_one_column_rule(ledger, limits, classifier, takings),
+    ]
+    if rule := terms.rule_of_thumb:
+        columns = [field.column for field in classifier.problem.history.fields()]
+        choice = ledger.choose(
+            lambda rows: _thinned(rows, condition_holds(rule, rows.table, "--baseline", columns), limits)
+        )
+        policies.append(("rule of thumb", rule, choice))
+
+    model = ledger.earnings(ours)
+    return [_standing(ledger, name, detail, choice, model, limits) for name, detail, choice in policies]
+
+
+def _standing(
+    ledger: Ledger, name: str, detail: str | None, choice: Choice, model: Earnings, limits: Limits
+) -> Standing:
+    earnings, targeted, spend = ledger.earnings(choice), ledger.targeted(choice), ledger.spend(choice)
+    fits = bool(limits.share_that_fits(targeted, spend, ledger.population) > 1 - 1e-6)
+    return Standing(
+        name, detail, targeted, spend, ledger.estimate(earnings), ledger.estimate(model.minus(earnings)), fits
+    )
+
+
+def _thinned(rows: Prospects, wanted: Floats | Mask, limits: Limits) -> Floats:
+    """The wanted rows, drawn by lot where they pass a limit."""
+    shares = (wanted * rows.eligible).astype(float)
+    taken = rows.weights * shares
+    return shares * limits.share_that_fits(taken.sum(), taken @ rows.payoffs.cost, rows.weights.sum())
+
+
+def _by_amounts(rows: Prospects, base_rate: float, limits: Limits) -> Floats:
+    """The model's own method, with the base rate as everybody's probability."""
+    blind = replace(rows, probability=np.where(rows.eligible, base_rate, np.nan)).candidates
+    if not limits:
+        return (blind.worth > 0).astype(float)
+    # Tied rows share the room that is left, which is what a lottery among them gives on average.
+    blind = replace(blind, ties=lambda tied: np.linspace(0, 1, len(tied), endpoint=False))
+    cutoff = find_cutoff(blind, limits)
+    act = cutoff.chosen(blind).astype(float)
+    if (tied := cutoff.affordable(blind) & (cutoff.priority(blind) == cutoff.threshold)).any():
+        act[tied] = np.average(act[tied], weights=rows.weights[tied])
+    return _thinned(rows, act, limits)
+
+
+def _one_column_rule(
+    ledger: Ledger, limits: Limits, classifier: Classifier, takings: Takings
+) -> list[tuple[str, str | None, Choice]]:
+    problem = classifier.problem
+    folds = [problem.splits.folds[place] for place in problem.splits.measured_folds()]
+    generator = np.random.default_rng(problem.seed)
+
+    def sample(rows: Ints) -> Ints:
+        return (
+            rows if len(rows) <= _MOST_ROWS_FOR_RULES else generator.choice(rows, _MOST_ROWS_FOR_RULES, replace=False)
+        )
+
+    parts = [sample(rows) for rows in (np.arange(len(problem.history)), *(fold.train for fold in folds))]
+    overall, *by_fold = best_rules(problem.predictors, takings, parts, limits, ledger.population)
+    if overall is None:
+        return []
+    # Each fold's rows follow the rule that the other rows chose.
+    held_out = np.zeros(len(problem.history), bool)
+    for fold, rule in zip(folds, by_fold, strict=True):
+        if rule is not None:
+            held_out[fold.test] = rule.holds_in_history()[fold.test]
+    held_out = held_out[classifier.measured]
+
+    def follow(rows: Prospects) -> Floats:
+        wanted = held_out if rows is ledger.past else overall.holds(rows.table)
+        if ledger.places is not None:
+            wanted[ledger.places] = held_out
+        return _thinned(rows, wanted, limits)
+
+    return [("best one-column rule", overall.wording, ledger.choose(follow))]

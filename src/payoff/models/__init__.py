@@ -1,0 +1,1 @@
+"""Applying a model: its encoder, predictors, policy and file. Nothing here trains."""

@@ -1,0 +1,26 @@
+"""A linear model over a piecewise-linear basis: a broken line for each feature, summed."""
+
+import msgspec
+import numpy as np
+
+from payoff.arrays import Floats
+
+
+class Additive(msgspec.Struct, frozen=True, tag="additive"):
+    """Feature `features[i]` adds the line through (`knots[i]`, `heights[i]`), which is flat past its ends."""
+
+    features: np.ndarray
+    knots: np.ndarray
+    heights: np.ndarray
+    intercept: float
+
+    def predict(self, features: Floats) -> Floats:
+        total = np.full(len(features), self.intercept, float)
+        for feature, knots, heights in zip(self.features, self.knots, self.heights, strict=True):
+            values = features[:, feature]
+            if knots[1] == knots[-1]:
+                slope = (heights[-1] - heights[0]) / (knots[-1] - knots[0])
+                total += heights[0] + slope * (values.clip(knots[0], knots[-1]) - knots[0])
+            else:
+                total += np.interp(values, knots, heights)
+        return total

@@ -1,0 +1,102 @@
+"""The model file: a zip of one JSON document and NumPy arrays. Loading it runs no code."""
+
+import io
+import zipfile
+import zlib
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from payoff.errors import InputError
+from payoff.models.model import Model
+from payoff.tables.frames import table_from_columns
+from payoff.tables.sources import read_bytes
+from payoff.version import __version__
+
+FORMAT = 1
+MAX_UNPACKED_BYTES = 2 * 2**30
+_DOCUMENT = "model.json"
+# What a damaged archive, document or array raises on the way to a first prediction.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, pl.exceptions.PolarsError),
+    *(EOFError, LookupError, ValueError, TypeError, RuntimeError, ArithmeticError, MemoryError),
+)
+
+
+class _Document(msgspec.Struct):
+    format: int
+    written_by: str
+    model: msgspec.Raw
+
+
+def write_model(model: Model, file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+
+        def add(name: str, content: bytes) -> str:
+            # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+            return name
+
+        def store(value: Any) -> Any:
+            if isinstance(value, np.generic):
+                return value.item()
+            content = io.BytesIO()
+            np.save(content, value, allow_pickle=False)
+            return add(f"arrays/{len(archive.filelist)}.npy", content.getvalue())
+
+        described = msgspec.Raw(msgspec.json.encode(model, enc_hook=store))
+        add(_DOCUMENT, msgspec.json.encode(_Document(FORMAT, f"payoff {__version__}", described)))
+
+
+def as_model(source: object) -> Model:
+    """A model, from itself, its file, or the folder that holds model.payoff."""
+    if isinstance(source, Model):
+        return source
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"a model is a model.payoff file or a result's .model, not a {type(source).__name__}.")
+    path = Path(source).expanduser()
+    return read_model(path / "model.payoff" if path.is_dir() else path)
+
+
+def read_model(path: Path) -> Model:
+    data = read_bytes(path)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES // 2**30} GB, the limit")
+            document = msgspec.json.decode(archive.read(_DOCUMENT), type=_Document)
+            if document.format <= FORMAT:
+                return _tried_out(_decode(document, archive))
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path.name} is not a whole Payoff model ({str(error).rstrip('.')}). "
+            "Copy the model.payoff again, or run the command that made it."
+        ) from error
+    raise InputError(
+        f"{path.name} has format {document.format}, and this Payoff reads up to {FORMAT}. "
+        "Upgrade with `pip install --upgrade .` in a current clone."
+    )
+
+
+def _decode(document: _Document, archive: zipfile.ZipFile) -> Model:
+    def load(_: type, name: str) -> np.ndarray:
+        array = np.lib.format.read_array(io.BytesIO(archive.read(name)), allow_pickle=False)
+        if array.dtype.kind not in "iuf" or not np.isfinite(array).all():
+            raise ValueError(f"{name} does not hold finite numbers")
+        return array
+
+    return msgspec.json.decode(document.model, type=Model, dec_hook=load)
+
+
+def _tried_out(model: Model) -> Model:
+    """Score one blank row, so that parts which do not fit together fail here and not on the user's table."""
+    names = list(dict.fromkeys(column.name for column in (*model.encoder.columns, *model.policy.stakes.columns)))
+    blank = table_from_columns(
+        "a blank row", names or ["row"], [pl.Series([None], dtype=pl.String)] * (len(names) or 1)
+    )
+    model.prospects(blank)
+    return model

@@ -1,0 +1,44 @@
+"""A sum of symmetric trees, scored with NumPy alone."""
+
+import msgspec
+import numpy as np
+
+from payoff.arrays import Floats
+
+# Enough cells at a time to keep NumPy busy, and few enough to stay in the processor's cache.
+_CELLS_AT_ONCE = 2**17
+_ROWS_AT_ONCE = 2**13
+
+
+class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
+    """Every node at one depth of a tree asks the same question, so the answers are the bits of a leaf's number.
+
+    Question q is `features[:, split_features[q]] > split_borders[q]`, in float32. Tree t asks
+    `questions[t, d]` at depth d, which gives bit d, and adds `leaves[t, leaf]`.
+    """
+
+    split_features: np.ndarray
+    split_borders: np.ndarray
+    questions: np.ndarray
+    leaves: np.ndarray
+    intercept: float
+
+    def predict(self, features: Floats) -> Floats:
+        total = np.full(len(features), self.intercept, float)
+        for start in range(0, len(features), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            self._add_trees(features[rows], total[rows])
+        return total
+
+    def _add_trees(self, features: Floats, total: Floats) -> None:
+        answers = (features.T[self.split_features] > self.split_borders[:, None]).view(np.uint8)
+        step = max(_CELLS_AT_ONCE // len(features), 1)
+        for first in range(0, len(self.questions), step):
+            questions = self.questions[first : first + step]
+            leaf = np.zeros((len(questions), len(features)), np.uint8)
+            for asked in questions.T[::-1]:
+                leaf += leaf
+                leaf += answers[asked]
+            # Tree by tree, so that a row's sum is the same to the last bit in any batch.
+            for values, reached in zip(self.leaves[first : first + step], leaf, strict=True):
+                total += values.take(reached)

@@ -1,0 +1,88 @@
+"""The option groups. Each option is declared here once, with its help, for Python and the command line."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Annotated, Any, TypedDict
+
+# A path, an address, or a pandas or Polars frame.
+Source = Any
+Place = str | PathLike[str]
+# A number, a column, or arithmetic on columns.
+Amount = str | float
+# One value or several; on the command line, repeat the option.
+Names = str | Sequence[str]
+
+DEFAULT_SEED = 0
+
+
+class Reading(TypedDict, total=False):
+    """Reading the table"""
+
+    encoding: Annotated[str, "NAME", "The file's text encoding, such as cp1252. Guessed by default."]
+    separator: Annotated[str, "CHAR", 'What separates fields: a character, "tab" or "space".']
+    decimal: Annotated[str, "MARK", 'The decimal mark, "." or ",".']
+    day_first: Annotated[bool, "", "Read 02/04/2024 as 2 April; --no-day-first reads it as February 4."]
+    missing: Annotated[Names, "VALUE", "A value that means blank, such as -1."]
+    kind: Annotated[Names, "COL=KIND", "Read a column as number, category, date, text or id."]
+
+
+class Roles(TypedDict, total=False):
+    """What the columns are"""
+
+    target: Annotated[str, "COL", "The outcome to predict."]
+    positive: Annotated[str | int | bool, "VALUE", "The outcome to act on. By default yes, true, 1 or the rarer."]
+    id: Annotated[str, "COL", "The column that identifies a row."]
+    ignore: Annotated[Names, "COL", "Never a predictor."]
+    keep: Annotated[Names, "COL", "A predictor, though it would be left out."]
+    after: Annotated[Names, "COL", "Known only after the outcome: never a predictor, not needed at scoring."]
+    time: Annotated[str, "COL", "When a row happened. Validation then runs forward in time."]
+    group: Annotated[str, "COL", "Which rows belong together. A group stays in one fold."]
+    weight: Annotated[str, "COL", "Row weights."]
+    base_rate: Annotated[float | str, "P", "The true share of positives, where the history was oversampled."]
+
+
+class Limits(TypedDict, total=False):
+    """Limits"""
+
+    budget: Annotated[float | str, "N", "The most --cost to spend."]
+    capacity: Annotated[int | str, "N", "The most rows to act on: a count, or a share such as 10%."]
+
+
+class Money(TypedDict, total=False):
+    """Money (an AMOUNT is a number, a column, or arithmetic on columns)"""
+
+    benefit: Annotated[Amount, "AMOUNT", "What acting on a positive brings in, before the cost."]
+    cost: Annotated[Amount, "AMOUNT", "What acting on any row costs."]
+    tp: Annotated[Amount, "AMOUNT", "In place of --benefit: the payoff of acting on a positive."]
+    fp: Annotated[Amount, "AMOUNT", "The payoff of acting on a negative. A loss is negative."]
+    fn: Annotated[Amount, "AMOUNT", "The payoff of leaving a positive alone. A loss is negative."]
+    tn: Annotated[Amount, "AMOUNT", "The payoff of leaving a negative alone."]
+    action: Annotated[str, "VERB", 'Words the output, as in "Refuse 412 of 1,000".']
+    population: Annotated[int | str, "N", "How many rows will be decided, where no such table is at hand."]
+    baseline: Annotated[str, "CONDITION", 'Today\'s rule of thumb, to compare with, such as "tenure < 6".']
+
+
+class Learning(TypedDict, total=False):
+    """Learning"""
+
+    seed: Annotated[int, "N", "The same input and seed give the same output. The default is 0."]
+
+
+class Output(TypedDict, total=False):
+    """Output"""
+
+    out: Annotated[Place, "DIR", "Write report.html, result.json, and any rows and model, to this folder."]
+    rows: Annotated[Place, "FILE", "Write the per-row table alone: .csv, .xlsx, .parquet, or - for stdout."]
+
+
+GROUPS = (Roles, Money, Limits, Learning, Reading, Output)
+
+
+def names(options: Mapping[str, Any], option: str) -> tuple[str, ...]:
+    """The values of an option that may be given once, several times or not at all."""
+    given = options.get(option, ())
+    return (str(given),) if isinstance(given, str | int | float) else tuple(map(str, given))
+
+
+def seed_of(options: Learning) -> int:
+    return options.get("seed", DEFAULT_SEED) % 2**32

@@ -1,0 +1,1 @@
+"""Questions that put a saved model to work."""

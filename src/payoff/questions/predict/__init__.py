@@ -1,0 +1,1 @@
+"""Questions that learn to predict a target."""

@@ -1,0 +1,1 @@
+"""What the predicting questions say and show."""

@@ -1,0 +1,124 @@
+"""A decision as a Result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from payoff import words
+from payoff.findings import Finding
+from payoff.learning.roles import column_records
+from payoff.measures.intervals import Estimate
+from payoff.methods.deciding.baselines import Standing
+from payoff.methods.deciding.decision import Decision
+from payoff.questions.predict.presenting import decision_words as said
+from payoff.questions.predict.presenting import learning
+from payoff.questions.predict.presenting.decision_page import decision_page
+from payoff.results.page import Sheet, sheet
+from payoff.results.result import Result
+from payoff.tables.table import Table
+from payoff.tables.write import Rows
+
+
+def present_decision(decision: Decision, inputs: Sequence[Table]) -> Result:
+    classifier, problem, decided = decision.classifier, decision.problem, decision.ledger.decided
+    has_money = decision.terms.stakes.has_returns
+    rows = Rows(decided.columns(decision.act if decision.terms.can_choose else None), decided.table, decision.order)
+    figures = _decision_figures(decision) | learning.skill_figures(classifier)
+    stakes = said.stakes_in_words(decision)
+    result = Result(
+        headline=said.headline(decision, figures["lift"].value),
+        figures=figures,
+        tables={
+            "columns": column_records(problem.table, problem.roles),
+            "models": learning.model_records(classifier),
+            "baselines": _baseline_records(decision) if has_money else [],
+            "drivers": learning.driver_records(classifier),
+        },
+        findings=[
+            *learning.signal_findings(classifier),
+            *problem.findings,
+            *decision.findings,
+            *_caveats(decision),
+            *dict.fromkeys(finding for table in inputs for finding in table.all_findings()),
+            *rows.findings(),
+        ],
+        provenance={
+            "inputs": [table.source for table in inputs],
+            "target": problem.outcome.column,
+            "positive": problem.outcome.positive,
+            "validation": problem.splits.description,
+        },
+        model=decision.model,
+        row_table=rows,
+        summary=[stakes, _baseline_sheet(decision)] if has_money else [stakes],
+        next_step="Next: apply the saved model to later rows with `payoff score model.payoff NEW.csv`.",
+    )
+    return replace(result, page=lambda: decision_page(decision, result, inputs))
+
+
+def _decision_figures(decision: Decision) -> dict[str, Estimate]:
+    ledger, figures = decision.ledger, {}
+    if decision.terms.stakes.has_returns:
+        figures["profit"] = decision.profit
+        figures["profit_per_row"] = decision.profit.times(1 / ledger.population)
+        if decision.matrix_total is not None:
+            figures["payoff_per_row"] = decision.matrix_total.times(1 / ledger.population)
+    if decision.terms.can_choose:
+        figures["targeted"] = Estimate(round(ledger.targeted(decision.choice)))
+        figures["spend"] = Estimate(round(ledger.spend(decision.choice), 8))
+    return figures | {"rows": Estimate(round(ledger.population))}
+
+
+def _baseline_records(decision: Decision) -> learning.Records:
+    return [
+        {
+            "name": standing.name,
+            "rule": standing.detail,
+            "targeted": round(standing.targeted),
+            "spend": standing.spend,
+            "profit": standing.profit.value,
+            "low": standing.profit.low,
+            "high": standing.profit.high,
+            "profit_per_row": standing.profit.value / decision.ledger.population,
+            "model_gain": standing.model_gain.value,
+            "model_gain_low": standing.model_gain.low,
+            "model_gain_high": standing.model_gain.high,
+            "within_limits": standing.within_limits,
+        }
+        for standing in decision.standings
+    ]
+
+
+def _baseline_sheet(decision: Decision) -> Sheet:
+    total, population = decision.matrix_total, decision.ledger.population
+    columns: dict[str, Callable[[Standing], str]] = {
+        "Policy": lambda each: said.policy_name(each, decision.terms.action),
+        "Rows": lambda each: f"{each.targeted:,.0f}",
+        "Profit" if total is None else "Gain over none": lambda each: words.rounded(each.profit.value),
+        "95% interval": lambda each: said.as_range(each.profit),
+    }
+    if total is not None:
+        columns["Payoff a row"] = lambda each: words.number((total.value - each.model_gain.value) / population)
+    columns["Note"] = lambda each: words.shortened(each.detail or "") if each.within_limits else "over the limit"
+    return sheet("", "", decision.standings, columns)
+
+
+def _caveats(decision: Decision) -> list[Finding]:
+    problem, caveats = decision.problem, []
+    if decision.terms.stakes.has_returns:
+        if why := decision.earnings.widened_because:
+            caveats.append(Finding("wide-interval", f"The profit's interval is widened because {why}."))
+        caveats.append(Finding("assumption", said.ASSUMPTION, routine=True))
+    if decision.is_backtest and (unmeasured := len(problem.history) - len(decision.ledger.past)):
+        message = (
+            f"The earliest {words.count(unmeasured, 'row')} only taught the model. They come last in the list, "
+            "with no probability."
+        )
+        caveats.append(Finding("unmeasured-rows", message, routine=True))
+    listed, counted = int(decision.act.sum()), round(decision.ledger.targeted(decision.choice))
+    if decision.terms.can_choose and listed != counted:
+        message = (
+            f"The figures are for the true population that the history stands for. In the history itself, "
+            f"the list marks {listed:,} of {words.count(len(decision.act), 'row')}."
+        )
+        caveats.append(Finding("reweighted", message, routine=True))
+    return caveats

@@ -1,0 +1,1 @@
+"""A Result, and how it is shown: in a terminal, as JSON and as a page. Nothing here computes."""

@@ -1,0 +1,1 @@
+"""The one reader, column typing, the one writer, and the AMOUNT language."""

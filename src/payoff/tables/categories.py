@@ -1,0 +1,39 @@
+"""When two cells of text are the same category, and when one is blank."""
+
+import polars as pl
+
+# NA and None are absent: one is Namibia, the other an answer.
+BLANK_IN_TEXT = ("", "null", "#n/a", "n/a", "nan", "?", "\\n", "<na>")
+BLANK_IN_NUMBERS = (*BLANK_IN_TEXT, "na", "none", "nil", "nat", "n.a.", "missing", "unknown", "(blank)")
+
+
+def category_keys(cells: pl.Series) -> pl.Series:
+    """One key for `Yes`, `yes ` and `YES`, and for `7`, `07` and `7.0`."""
+    return (
+        cells.str.normalize("NFKC")
+        .str.to_lowercase()
+        .str.replace_many(["\u2019", "\u2013", "\0"], ["'", "-", ""])
+        .str.replace_all(r"\s+", " ")
+        .str.strip_chars()
+        .str.replace(r"^0*([0-9]+?)(?:[.,]0{1,2})?$|^(-[0-9]+)[.,]0{1,2}$", "${1}${2}")
+    )
+
+
+def category_key(cell: object) -> str:
+    return category_keys(pl.Series([str(cell)]))[0]
+
+
+def is_blank_mark(cells: pl.Series) -> pl.Series:
+    """Whether each cell, among numbers or dates, says that there is no value."""
+    keys = category_keys(cells)
+    return keys.is_in(BLANK_IN_NUMBERS) | keys.str.contains(r"^(\W{1,3}|#[a-z/0]+[!?]|[-+]?inf(inity)?)$")
+
+
+def merge_spellings(cells: pl.Series) -> pl.Series:
+    """Give every cell of a category its commonest spelling, and make blanks null."""
+    counts = cells.drop_nulls().alias("cell").value_counts(name="rows")
+    counts = counts.with_columns(key=category_keys(counts["cell"]))
+    commonest = pl.col("cell").sort_by(["rows", "cell"], descending=[True, False]).first().over("key")
+    counts = counts.with_columns(label=pl.when(~pl.col("key").is_in(BLANK_IN_TEXT)).then(commonest.str.strip_chars()))
+    changed = counts.filter(pl.col("label").ne_missing(pl.col("cell")))
+    return cells.replace(changed["cell"], changed["label"]) if len(changed) else cells

@@ -1,0 +1,225 @@
+"""Split delimited text into a grid."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from payoff import words
+from payoff.errors import InputError
+from payoff.findings import Finding
+from payoff.tables.grid import MOST_LINES_AROUND, Grid, table_from_grid
+from payoff.tables.limits import MAX_CELL_CHARACTERS, MAX_COLUMNS
+from payoff.tables.table import Table
+
+# In order of preference where two fit alike: a comma may be a decimal mark, and a tab is seldom anything else.
+_SEPARATORS = ("\t", ";", "|", ",")
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
+_SAMPLE_BYTES = 2**20
+_SAMPLE_RECORDS = 200
+_MOST_RAGGED = 0.1
+_BATCH_CELLS = 1_000_000
+
+# The line that a record starts on, and its fields.
+Record = tuple[int, list[str]]
+
+
+def read_delimited(name: str, data: bytes, separator: str | None) -> Table:
+    """`data` is UTF-8."""
+    if b"\r" in data and re.search(rb"\r(?!\n)", data):
+        data = re.sub(rb"\r+\n?", b"\n", data)
+    head = data[:_SAMPLE_BYTES].decode(errors="ignore")
+    separator = _chosen_separator(separator) if separator else _guess_separator(name, head)
+    sample = _sample(name, head, separator)
+    if not sample:
+        raise InputError(f"{name} is empty. Give a file with a header and at least one row.")
+    width = _usual_width(sample)
+    if width > MAX_COLUMNS:
+        raise InputError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer.")
+    start, width = _find_start(sample, width)
+    first_line, first = sample[start]
+    regular = len(first) == width and separator != " " and f'{separator} "' not in head
+    grid = _split_quickly(data, separator, width, first_line) if regular else None
+    grid = grid or _split_carefully(name, data, separator, width, first_line)
+    table = table_from_grid(name, replace(grid, skipped=tuple(line for line, _ in sample[:start])))
+    return _with_ragged_rows_named(replace(table, source={"separator": separator}), width)
+
+
+def _chosen_separator(separator: str) -> str:
+    separator = _SEPARATOR_NAMES.get(separator.lower(), separator)
+    if len(separator.encode()) != 1 or separator in '"\r\n':
+        raise InputError(f'--separator takes one plain character, "tab" or "space", not "{separator}".')
+    return separator
+
+
+def _guess_separator(name: str, head: str) -> str:
+    if hint := re.match(r'"?sep=([ -~\t])"?\r?\n', head):
+        return hint[1]
+
+    def fit(separator: str) -> tuple[float, int]:
+        """The share of lines that split alike, if they split at all."""
+        sample = _sample(name, head, separator) if separator in head else []
+        width = _usual_width(sample) if sample else 1
+        if width == 1:
+            return 0, 0
+        body = sample[_find_start(sample, width)[0] :]
+        return sum(len(fields) == width for _, fields in body) / len(body), len(body)
+
+    # Rarer separators are believed only when they split every line alike.
+    for candidates, least in ((_SEPARATORS, 0.8), (("^", "~", "\x01", "\x1f", " ", ":"), 0.95), (_SEPARATORS, 0.01)):
+        fits = {separator: fit(separator) for separator in candidates}
+        best = max(fits, key=lambda separator: fits[separator][0] * fits[separator][1])
+        if fits[best][0] >= least and (best not in " :" or _first_line_splits(head, best)):
+            return best
+    return ","
+
+
+def _first_line_splits(head: str, separator: str) -> bool:
+    """A lone column of full names or times has a header that does not split."""
+    return separator in head.strip().partition("\n")[0].strip()
+
+
+def _records(name: str, text: io.TextIOBase, separator: str) -> Iterator[Record]:
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    lines = (line.strip(" \r\n") + "\n" for line in text) if separator == " " else text
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for fields in reader:
+            if len(fields) > 1 or (fields and fields[0].strip()):
+                yield line, fields
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"line {line} of {name} starts a cell of over {MAX_CELL_CHARACTERS:,} characters, the limit. "
+            "Look for a quote that is never closed."
+        ) from error
+
+
+def _sample(name: str, head: str, separator: str) -> list[Record]:
+    records = list(islice(_records(name, io.StringIO(head), separator), _SAMPLE_RECORDS + 1))
+    was_cut = len(records) > _SAMPLE_RECORDS or len(head) > _SAMPLE_BYTES / 4
+    return records[:-1] if was_cut and len(records) > 1 else records
+
+
+def _usual_width(sample: list[Record]) -> int:
+    widths = Counter(len(fields) for _, fields in sample)
+    # Titles and footnotes may outnumber the rows of a short table.
+    if len(widths) > 1 and widths[1] <= MOST_LINES_AROUND:
+        del widths[1]
+    return max(widths, key=lambda width: (widths[width], width))
+
+
+def _find_start(sample: list[Record], width: int) -> tuple[int, int]:
+    """The first record that belongs to the table, and the table's width."""
+    for place, (_, fields) in enumerate(sample[:MOST_LINES_AROUND]):
+        is_comment = len(fields) != width and fields[0].startswith(("#", "sep="))
+        if not is_comment and len(fields) >= max(width - 1, min(width, 2)):
+            return place, max(width, len(fields)) if fields[-1] else width
+    return 0, width
+
+
+def _split_quickly(data: bytes, separator: str, width: int, first_line: int) -> Grid | None:
+    """Polars' reading, if counting proves that each line was one whole row."""
+    try:
+        cells = pl.read_csv(
+            data,
+            has_header=False,
+            separator=separator,
+            skip_lines=first_line - 1,
+            schema={f"column_{place + 1}": pl.String for place in range(width)},
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    start = 0
+    for _ in range(first_line - 1):
+        start = data.index(b"\n", start) + 1
+    body = np.frombuffer(data, np.uint8, offset=start)
+    if cells.height != _count(body, "\n") + (not data.endswith(b"\n")):
+        return None
+    has_quotes = b'"' in data
+    if cells.to_series(width - 1).has_nulls():
+        within = sum(column.str.count_matches(separator, literal=True).sum() for column in cells) if has_quotes else 0
+        if _count(body, separator) != cells.height * (width - 1) + within:
+            return None
+    if len(data) > MAX_CELL_CHARACTERS and any(
+        (column.str.len_bytes() > MAX_CELL_CHARACTERS).any() for column in cells
+    ):
+        return None
+    if has_quotes and b'""' in data:
+        cells = cells.with_columns(pl.all().replace("", None))
+    return Grid(cells, np.arange(first_line, first_line + cells.height), np.zeros(cells.height, bool))
+
+
+def _count(body: np.ndarray, character: str) -> int:
+    step = 2**18
+    return sum(int(np.count_nonzero(body[at : at + step] == ord(character))) for at in range(0, len(body), step))
+
+
+def _split_carefully(name: str, data: bytes, separator: str, width: int, first_line: int) -> Grid:
+    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    records = (record for record in _records(name, text, separator) if record[0] >= first_line)
+    schema = {f"column_{place + 1}": pl.String for place in range(width)}
+    frames: list[pl.DataFrame] = []
+    lines, ragged = [], []
+    while batch := list(islice(records, _BATCH_CELLS // width + 1)):
+        if not frames and len(batch[0][1]) == width - 1:
+            _widen_header(batch, width)
+        for line, fields in batch:
+            lines.append(line)
+            ragged.append(len(fields) != width and _fit_to_width(name, line, fields, width, separator))
+        frame = pl.DataFrame([fields for _, fields in batch], schema=schema, orient="row")
+        frames.append(frame.with_columns(pl.all().replace("", None)))
+    cells = pl.concat(frames)
+    for line in np.array(lines)[cells.select(_swallowed_rows(separator, width)).to_series().to_numpy()][:1]:
+        raise _unclosed_quote(name, line)
+    return Grid(cells, np.array(lines), np.array(ragged))
+
+
+def _widen_header(batch: list[Record], width: int) -> None:
+    """A header one field short: R leaves its row names unnamed, or every row ends in a separator."""
+    header = batch[0][1]
+    rows_end_empty = not any(fields[-1].strip() for _, fields in batch[1:] if len(fields) == width)
+    header.insert(len(header) if rows_end_empty else 0, "")
+
+
+def _fit_to_width(name: str, line: int, fields: list[str], width: int, separator: str) -> bool:
+    """Pad or fold the fields in place, losing no text. Returns whether their columns are now in doubt."""
+    if len(fields) < width:
+        if fields[-1].endswith("\n"):
+            raise _unclosed_quote(name, line)
+        fields.extend([""] * (width - len(fields)))
+        return True
+    fields[width - 1 :] = [separator.join(fields[width - 1 :])]
+    return True
+
+
+def _swallowed_rows(separator: str, width: int) -> pl.Expr:
+    """Whether a cell holds a line break and then what looks like a whole row."""
+    fields = rf"\n([^\n\x{ord(separator):02x}]*\x{ord(separator):02x}){{{min(max(width - 1, 2), 200)}}}"
+    looks_like_rows = pl.all().str.contains(fields) & (pl.all().str.ends_with("\n") | pl.lit(width > 5))
+    return pl.any_horizontal(looks_like_rows.fill_null(False))
+
+
+def _unclosed_quote(name: str, line: int) -> InputError:
+    return InputError(f'line {line} of {name} opens a quote that runs over the next rows. Close or remove that ".')
+
+
+def _with_ragged_rows_named(table: Table, width: int) -> Table:
+    rows = np.flatnonzero(~table.sound_rows())
+    if not len(rows):
+        return table
+    problem = (
+        f"{words.count(len(rows), 'row')} of {table.name} ({table.locate(rows)}) "
+        f"{'has' if len(rows) == 1 else 'have'} more or fewer than its {width} fields"
+    )
+    if len(rows) > max(_MOST_RAGGED * len(table), 3):
+        raise InputError(f"{problem}. Quote the cells that hold the separator, or name another with --separator.")
+    message = f"{problem}, so values may be in the wrong columns. Such rows are kept, but not learned from or acted on."
+    return replace(table, findings=(*table.findings, Finding("ragged-rows", message)))

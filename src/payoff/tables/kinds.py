@@ -1,0 +1,220 @@
+"""Turn a column of cells into a typed field: guess its kind, or read it as a given one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from payoff import words
+from payoff.findings import Finding
+from payoff.tables import dates
+from payoff.tables.categories import BLANK_IN_TEXT, category_keys, is_blank_mark, merge_spellings
+from payoff.tables.column import Column, Field
+from payoff.tables.identifiers import is_named_as_code, why_identifier
+from payoff.tables.numbers import plain_numbers, spell_numbers
+
+# A column is of numbers or dates when this share of its filled cells are.
+_NEARLY_ALL = 0.9
+_GLANCE = 400
+_FEW_NUMBERS = 20
+_WORDS_IN_FREE_TEXT = 5
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a table spells things: what the user said, then what the rest of the table shows."""
+
+    decimal: str | None
+    day_first: bool | None
+    missing: tuple[str, ...]
+    decimal_elsewhere: Callable[[], str | None]
+    day_first_elsewhere: Callable[[], bool | None]
+    comma_separated: bool
+
+
+def glance(cells: pl.Series, most: int = _GLANCE) -> pl.Series:
+    """Filled cells from all along the column."""
+    filled = cells.drop_nulls()
+    return filled.gather_every(max(len(filled) // most, 1))
+
+
+def guess_field(name: str, cells: pl.Series, habits: Habits) -> Field:
+    cells = _without_missing(cells, habits.missing)
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return _date_field(Column(name, "date"), cells, habits)
+    sample = glance(cells).cast(pl.String)
+    sample = sample.filter(~is_blank_mark(sample)) if plain_numbers(sample) is None else sample
+    if _like_dates(sample) and _fits(found := _date_field(Column(name, "date"), cells, habits), cells):
+        return found
+    if _like_numbers(sample) and _fits(found := _number_field(Column(name, "number"), cells, habits), cells):
+        return _number_or_code(found, cells, sample)
+    return _text_field(name, cells)
+
+
+def _fits(field: Field, cells: pl.Series) -> bool:
+    """Whether the cells that failed to parse are few enough to be slips."""
+    strays = _strays(cells, field.values)
+    if strays.is_empty():
+        return True
+    words_among = int((~is_blank_mark(strays)).sum())
+    share = words_among / max(field.values.count() + words_among, 1)
+    # Among a handful of numbers, a common "4 or more" is one more answer.
+    is_scale = words_among > 2 and share > 0.01 and field.distinct <= _FEW_NUMBERS
+    return share <= 1 - _NEARLY_ALL and not is_scale
+
+
+def read_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
+    """Read the cells as the column's kind, whatever they look like."""
+    cells = _without_missing(cells, habits.missing)
+    if column.kind == "number":
+        return _number_field(column, cells, habits)
+    if column.kind == "date":
+        return _date_field(column, cells, habits)
+    text = cells.cast(pl.String)
+    return Field(column, merge_spellings(text) if column.kind == "category" else _tidy(text))
+
+
+def _like_numbers(sample: pl.Series) -> bool:
+    if plain_numbers(sample) is not None:
+        return True
+    if sample.str.contains(r"\d").sum() < len(sample) / 2:
+        return False
+    return min(values.null_count() for values in spell_numbers(sample).by_mark.values()) <= len(sample) / 2
+
+
+def _like_dates(sample: pl.Series) -> bool:
+    if plain_numbers(sample) is not None:
+        return len(sample) > 0 and sample.str.contains(r"^(19|20)\d\d[01]\d[0-3]\d$").sum() > len(sample) / 2
+    if (sample.str.contains(dates.LOOKS_LIKE_DATE) & sample.str.contains(r"\d\d")).sum() <= len(sample) / 2:
+        return False
+    return min(days.null_count() for days in dates.spell_dates(sample).by_order.values()) <= len(sample) / 2
+
+
+def _without_missing(cells: pl.Series, marks: tuple[str, ...]) -> pl.Series:
+    if cells.dtype.is_float():
+        cells = cells.fill_nan(None)
+    if not marks:
+        return cells
+    distinct = cells.drop_nulls().unique()
+    marked = category_keys(distinct.cast(pl.String)).is_in(category_keys(pl.Series(marks)).implode())
+    return cells.set(cells.is_in(distinct.filter(marked).implode()).fill_null(False), None)
+
+
+def _number_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
+    if cells.dtype.is_numeric():
+        # By way of its digits, a 32-bit 0.1 becomes the 0.1 that a text file would hold.
+        exact = cells.cast(pl.String) if cells.dtype == pl.Float32 else cells
+        return _parsed(column, cells, exact.cast(pl.Float64), "stored as numbers")
+    cells = cells.cast(pl.String)
+    values = cells.cast(pl.Float64, strict=False)
+    if habits.decimal != "," and _point_is_plainly_decimal(cells, values):
+        return _parsed(Column(column.name, "number", column.decimal), cells, values, "holds numbers")
+
+    distinct = cells.drop_nulls().unique()
+    spelt = spell_numbers(distinct)
+    mark = habits.decimal or spelt.evident_mark()
+    doubts = []
+    if mark is None and (open_cells := distinct.filter(spelt.depends_on_mark())).len():
+        mark = habits.decimal_elsewhere() or ("." if habits.comma_separated else column.decimal)
+        if mark is None:
+            example = open_cells.sort()[0]
+            message = (
+                f'{column.name} has numbers such as "{example}", whose mark could be decimal or for thousands. '
+                "A point was read as decimal and a comma as thousands; if it is the reverse, pass --decimal ,"
+            )
+            doubts.append(Finding("ambiguous-number", message, (column.name,)))
+    values = cells.replace_strict(distinct, spelt.by_mark[mark or "."], default=None, return_dtype=pl.Float64)
+    return _parsed(Column(column.name, "number", mark), cells, values, "holds numbers", *doubts)
+
+
+def _point_is_plainly_decimal(cells: pl.Series, values: pl.Series) -> bool:
+    """Whether the quick cast was right: it missed only blanks, and no 1.200 may mean twelve hundred."""
+    if values.null_count() > cells.null_count() and not is_blank_mark(_strays(cells, values).unique()).all():
+        return False
+    thousands_like = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
+    for part in (cells.head(_GLANCE), cells):
+        pointed = part.filter(part.str.contains(".", literal=True))
+        if not pointed.str.contains(thousands_like).all():
+            return True
+    return pointed.is_empty()
+
+
+def _date_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return Field(column, dates.native_days(cells), "stored as dates")
+    cells = cells.cast(pl.String)
+    distinct = cells.drop_nulls().unique()
+    spelt = dates.spell_dates(distinct)
+    day_first = spelt.evident_order() if habits.day_first is None else habits.day_first
+    doubts = []
+    if day_first is None and (open_cells := distinct.filter(spelt.depends_on_order())).len():
+        example = open_cells.sort()[0]
+        known = (habits.day_first_elsewhere(), column.day_first, True if "." in example[:3] else None)
+        day_first = next((order for order in known if order is not None), None)
+        if day_first is None:
+            day_first = spelt.likelier_order()
+            first, other = ("day", "--no-day-first") if day_first else ("month", "--day-first")
+            message = (
+                f'In {column.name}, day and month cannot be told apart ("{example}"). '
+                f"The {first} was taken to come first; if it does not, pass {other}."
+            )
+            doubts.append(Finding("ambiguous-date", message, (column.name,)))
+    days = spelt.by_order[bool(day_first)].fill_null(dates.serial_days(distinct.cast(pl.Float64, strict=False)))
+    values = cells.replace_strict(distinct, days, default=None, return_dtype=pl.Float64)
+    return _parsed(Column(column.name, "date", day_first=day_first), cells, values, "holds dates", *doubts)
+
+
+def _parsed(column: Column, cells: pl.Series, values: pl.Series, why: str, *findings: Finding) -> Field:
+    """The field, with a note of the cells that were filled and are now blank."""
+    if not np.isfinite(float(values.sum())):
+        values = values.set(~values.is_finite().fill_null(True), None)
+    strays = _strays(cells, values)
+    if len(strays):
+        distinct = strays.unique().sort()
+        shown = words.listed([f'"{words.shortened(cell)}"' for cell in distinct.head(4)], 4, len(distinct))
+        message = f"In {column.name}, {words.count(len(strays), 'cell')} with no {column.kind} read as blank: {shown}."
+        only_marks = bool(is_blank_mark(distinct).all())
+        findings = (*findings, Finding("read-as-blank", message, (column.name,), routine=only_marks))
+    return Field(column, values, why, findings)
+
+
+def _strays(cells: pl.Series, values: pl.Series) -> pl.Series:
+    if values.null_count() == cells.null_count():
+        return pl.Series(dtype=pl.String)
+    return cells.filter(values.is_null() & cells.is_not_null()).cast(pl.String)
+
+
+def _number_or_code(field: Field, cells: pl.Series, sample: pl.Series) -> Field:
+    """Digits that label rather than measure are an identifier or a category."""
+    if not len(sample) or sample.str.contains(r"^\s*[0-9]+([.,]0)?\s*$").sum() < _NEARLY_ALL * len(sample):
+        return field
+    # 007 and 0526301100 are codes; 01 to 31 are more often days and months.
+    padded = bool(sample.str.contains(r"^\s*0[0-9]{2}").any())
+    named = is_named_as_code(field.name)
+    if padded or named:
+        labels = _text_field(field.name, cells)
+        if labels.kind == "id" or labels.distinct > 2:
+            why = "its digits have leading zeros" if padded else "its name says that the digits are labels"
+            return labels if labels.kind == "id" else replace(labels, why=why)
+    if why_id := why_identifier(field.name, field.values, field.distinct):
+        return Field(Column(field.name, "id"), _tidy(cells.cast(pl.String)), why_id)
+    return field
+
+
+def _text_field(name: str, cells: pl.Series) -> Field:
+    text = cells.cast(pl.String)
+    sample = glance(text)
+    varied = sample.n_unique() > max(len(sample) / 2, 20)
+    if varied and sample.str.count_matches(r"\S+").sum() >= _WORDS_IN_FREE_TEXT * len(sample):
+        return Field(Column(name, "text"), _tidy(text), "sentences, mostly different")
+    if sample.n_unique() >= min(len(sample), 20):
+        tidy = _tidy(text)
+        if why := why_identifier(name, tidy, tidy.n_unique() - tidy.has_nulls()):
+            return Field(Column(name, "id"), tidy, why)
+    return Field(Column(name, "category"), merge_spellings(text), "text that repeats")
+
+
+def _tidy(text: pl.Series) -> pl.Series:
+    stripped = text.str.strip_chars()
+    return stripped.set(stripped.is_in([*BLANK_IN_TEXT, *map(str.upper, BLANK_IN_TEXT)]).fill_null(False), None)
