@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from payoff.arrays import Floats
+from payoff.chance import random_stream
 from payoff.models.encoder import take_rows
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 400, 30, 10_000_000
@@ -17,7 +18,7 @@ def column_reliance(
     columns = list(dict.fromkeys(sources))
     if not columns:
         return {}
-    generator = np.random.default_rng(seed)
+    generator = random_stream(seed, "reliance")
     size = int(np.clip(_MOST_CELLS // (len(columns) * len(sources)), _FEWEST_ROWS, _MOST_ROWS))
     sample = take_rows(features, generator.permutation(len(features))[:size])
     others, usual, source_of = np.roll(sample, 1, axis=0), predict(sample), np.array(sources)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from payoff.arrays import Floats, Ints
+from payoff.chance import random_stream
 from payoff.learning.tasks import Task
 from payoff.models.encoder import take_rows
 from payoff.models.predictors import Predictor
@@ -26,7 +27,7 @@ class Examples:
     def at_most(self, most: int, seed: int) -> "Examples":
         if len(self) <= most:
             return self
-        return self.take(np.sort(np.random.default_rng(seed).permutation(len(self))[:most]))
+        return self.take(np.sort(random_stream(seed, "sample").permutation(len(self))[:most]))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from payoff.arrays import Floats, Ints
+from payoff.chance import random_stream
 from payoff.learning.lessons import Examples
 from payoff.models.encoder import Encoder, Lookup
 from payoff.models.predictors import Blend, LevelRates
@@ -19,7 +20,7 @@ def coded_features(encoder: Encoder) -> dict[int, int]:
 
 def learn_rates(train: Examples, coded: dict[int, int], groups: Ints, seed: int) -> LevelRates:
     """Swap the codes in `train`, in place, for rates from other rows. Returns the swap for new rows."""
-    inner = np.random.default_rng(seed).integers(_INNER_FOLDS, size=groups.max() + 1)[groups]
+    inner = random_stream(seed, "rates").integers(_INNER_FOLDS, size=groups.max() + 1)[groups]
     tables = []
     for feature, levels in coded.items():
         codes = train.features[:, feature].astype(np.intp)

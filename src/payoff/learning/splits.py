@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from payoff.arrays import Floats, Ints
+from payoff.chance import random_stream
 from payoff.errors import InputError
 
 FOLDS = 4
@@ -41,7 +42,7 @@ def shuffled_splits(classes: Ints, groups: Ints | None, seed: int, folds: int = 
     sizes = np.bincount(units)
     if len(sizes) < folds:
         raise InputError(f"the rows fall in {len(sizes)} groups, and validation needs {folds}. Name a finer --group.")
-    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    shuffled = random_stream(seed, "folds").permutation(len(sizes))
     order = shuffled[np.lexsort((-sizes[shuffled], -np.bincount(units, classes)[shuffled]))]
     # Dealt back and forth, so that the first fold does not get the largest of every round.
     turn = np.arange(len(order)) % (2 * folds)

@@ -12,7 +12,7 @@ from payoff.arrays import Floats, Ints
 from payoff.errors import InputError, suggest
 from payoff.findings import Finding
 from payoff.tables.categories import category_keys
-from payoff.tables.column import Column, Field
+from payoff.tables.column import Column, Field, looked_up
 from payoff.tables.table import Table
 
 Part = Literal["value", "month", "weekday", "day", "hour"]
@@ -66,11 +66,8 @@ class Lookup(msgspec.Struct, frozen=True, tag="lookup"):
 
     def places(self, field: Field) -> Ints:
         known = pl.Series(self.levels, dtype=pl.String)
-        unknown = len(known) + 1
-        of_level = category_keys(field.levels).replace_strict(
-            known, pl.Series(np.arange(len(known))), default=unknown, return_dtype=pl.Int64
-        )
-        return np.append(of_level.to_numpy(), len(known)).astype(np.int64)[field.codes]
+        of_level = looked_up(category_keys(field.levels), known, pl.Series(np.arange(len(known))))
+        return np.append(of_level.fill_null(len(known) + 1).to_numpy(), len(known))[field.codes]
 
     def encode(self, fields: Mapping[str, Field], into: Floats) -> None:
         places = self.places(fields[self.column])

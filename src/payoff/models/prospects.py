@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from payoff.arrays import Floats, Ints, Mask
+from payoff.chance import random_stream
 from payoff.measures.profit import Payoffs
 from payoff.models.limits import Candidates, Cutoff, TieBreaker
 from payoff.tables.column import Column
@@ -42,7 +43,7 @@ class Prospects:
         return Candidates(worth, self.payoffs.cost, self.eligible, self.weights, self.ties)
 
     def best_first(self, cutoff: Cutoff, act: Mask, seed: int) -> Ints:
-        shuffled = np.random.default_rng(seed).permutation(len(self))
+        shuffled = random_stream(seed, "order").permutation(len(self))
         keys = (-cutoff.priority(self.candidates), np.isnan(self.probability), ~act)
         return shuffled[np.lexsort([key[shuffled] for key in keys])]
 

@@ -70,3 +70,10 @@ class Field:
 
     def take(self, rows: Ints) -> "Field":
         return Field(self.column, self.values.gather(rows), self.why, self.findings)
+
+
+def looked_up(cells: pl.Series, keys: pl.Series, values: pl.Series) -> pl.Series:
+    """Each cell's value by its key, or null. Parsing only the distinct cells this way is much the faster."""
+    if keys.is_empty():
+        return values.clear(len(cells))
+    return cells.replace_strict(keys, values, default=None, return_dtype=values.dtype)

@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
+from payoff.tables.column import looked_up
+
 SECONDS_A_DAY = 86_400
 # What a cell must resemble before its column is worth parsing.
 LOOKS_LIKE_DATE = r"^\s*((19|20)\d{6}\s*$|(\w+,? )?\w{1,9}([-/.]|\.? )\w{1,9})"
@@ -66,7 +68,7 @@ def spell_dates(cells: pl.Series) -> SpeltDates:
 
     def read(order: str) -> pl.Series:
         days = clear.fill_null(_read_layout(dates, _OPEN_LAYOUT, order))
-        return parts["date"].replace_strict(dates, days, return_dtype=pl.Float64) + time_of_day
+        return looked_up(parts["date"], dates, days) + time_of_day
 
     return SpeltDates({True: read("dmy"), False: read("mdy")})
 

@@ -10,7 +10,7 @@ from payoff import words
 from payoff.findings import Finding
 from payoff.tables import dates
 from payoff.tables.categories import BLANK_IN_TEXT, category_keys, is_blank_mark, merge_spellings
-from payoff.tables.column import Column, Field
+from payoff.tables.column import Column, Field, looked_up
 from payoff.tables.identifiers import is_named_as_code, why_identifier
 from payoff.tables.numbers import plain_numbers, spell_numbers
 
@@ -124,7 +124,7 @@ def _number_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
                 "A point was read as decimal and a comma as thousands; if it is the reverse, pass --decimal ,"
             )
             doubts.append(Finding("ambiguous-number", message, (column.name,)))
-    values = cells.replace_strict(distinct, spelt.by_mark[mark or "."], default=None, return_dtype=pl.Float64)
+    values = looked_up(cells, distinct, spelt.by_mark[mark or "."])
     return _parsed(Column(column.name, "number", mark), cells, values, "holds numbers", *doubts)
 
 
@@ -161,7 +161,7 @@ def _date_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
             )
             doubts.append(Finding("ambiguous-date", message, (column.name,)))
     days = spelt.by_order[bool(day_first)].fill_null(dates.serial_days(distinct.cast(pl.Float64, strict=False)))
-    values = cells.replace_strict(distinct, days, default=None, return_dtype=pl.Float64)
+    values = looked_up(cells, distinct, days)
     return _parsed(Column(column.name, "date", day_first=day_first), cells, values, "holds dates", *doubts)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from payoff.arrays import Floats, Ints, Mask
+from payoff.chance import random_stream
 from payoff.learning.classify import Classifier
 from payoff.measures.intervals import Estimate
 from payoff.methods.deciding.ledger import Choice, Earnings, Ledger
@@ -91,7 +92,7 @@ def _one_column_rule(
 ) -> list[tuple[str, str | None, Choice]]:
     problem = classifier.problem
     folds = [problem.splits.folds[place] for place in problem.splits.measured_folds()]
-    generator = np.random.default_rng(problem.seed)
+    generator = random_stream(problem.seed, "rules")
 
     def sample(rows: Ints) -> Ints:
         return (

@@ -1,0 +1,1 @@
+"""The demo takes no table and no option."""

@@ -1,0 +1,43 @@
+"""Small simulated tables, and ways to look into results."""
+
+import numpy as np
+import polars as pl
+
+MONEY = {"benefit": "2 * charge", "cost": 30}
+
+
+def customers(rows=800, seed=0, strength=1.0):
+    random = np.random.default_rng(seed)
+    plan, months = random.choice(["basic", "plus", "gold"], rows), random.integers(1, 60, rows)
+    usage = random.normal(size=rows).round(2)
+    log_odds = -1 + strength * (1.2 * usage - 0.04 * (months - 30) + (plan == "basic") - 0.4)
+    return pl.DataFrame(
+        {
+            "customer_id": [f"C{seed}-{row:05}" for row in range(rows)],
+            "plan": plan,
+            "months": months,
+            "usage": usage,
+            "charge": random.uniform(20, 120, rows).round(2),
+            "left": np.where(random.random(rows) < 1 / (1 + np.exp(-log_odds)), "Yes", "No"),
+        }
+    )
+
+
+def left(frame):
+    return (frame["left"] == "Yes").to_numpy()
+
+
+def findings(result, code):
+    return [finding for finding in result.findings if finding.code == code]
+
+
+def roles(result):
+    return {column["name"]: column["role"] for column in result.tables["columns"]}
+
+
+def figure(result, name):
+    return result.figures[name].value
+
+
+def by_name(records):
+    return {record["name"]: record for record in records}

@@ -1,0 +1,133 @@
+import csv
+import gzip
+import io
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from payoff import InputError
+from payoff.tables.read import read_table
+
+ROWS = [["name", "city", "spend"]] + [[f"n{row}", ["Málaga", "Köln"][row % 2], f"{row}.5"] for row in range(40)]
+
+
+def joined(separator=",", end="\n", rows=ROWS):
+    return "".join(separator.join(row) + end for row in rows)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def call(content, **options):
+        (tmp_path / "t.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(tmp_path / "t.csv", options)
+
+    return call
+
+
+def zipped(**members):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+SAME = {
+    "semicolons": joined(";"),
+    "tabs": joined("\t"),
+    "pipes": joined("|"),
+    "aligned spaces": "".join(f" {a:<6}  {b:>8} {c:>7}\n" for a, b, c in ROWS),
+    "crlf": joined(end="\r\n"),
+    "cr": joined(end="\r"),
+    "no last line end": joined().rstrip(),
+    "byte-order mark": joined().encode("utf-8-sig"),
+    "utf-16": joined("\t").encode("utf-16"),
+    "windows-1252": joined().encode("cp1252"),
+    "quoted": joined(rows=[[f'"{cell}"' for cell in row] for row in ROWS]),
+    "trailing separator": joined(end=",\n"),
+    "trailing separator below the header": "name,city,spend\n" + joined(end=",\n", rows=ROWS[1:]),
+    "empty rows": joined(rows=[*ROWS[:5], [""], ["", "", ""], ["  "], *ROWS[5:], [""]]),
+    "zip": zipped(table=joined()),
+    "gzip": gzip.compress(joined().encode()),
+}
+SKIPPED = {
+    "title": "Spend report\n\n" + joined(),
+    "padded title": "Spend report,,\n,,\n" + joined(),
+    "comments": "# Exported: today\n# Source: north, east\n" + joined(";"),
+    "separator hint": "sep=;\n" + joined(";"),
+    "group names": "Details,,Values\n" + joined(),
+    "units": joined(rows=[ROWS[0], ["", "", "EUR"], *ROWS[1:]]),
+    "totals": joined() + "Total,,800\n",
+    "unlabelled totals": joined() + ",,800\n",
+    "footnote": joined() + "\n(40 rows affected)\n",
+    "repeated header": joined(rows=[*ROWS[:9], ROWS[0], *ROWS[9:]]),
+}
+
+
+@pytest.mark.parametrize("form", {**SAME, **SKIPPED})
+def test_a_resaved_file_reads_as_the_clean_one(read, form):
+    table = read({**SAME, **SKIPPED}[form])
+    assert [table.names, *map(list, table.cells.rows())] == ROWS
+    assert ("skipped-lines" in [finding.code for finding in table.findings]) == (form in SKIPPED)
+
+
+def test_no_header_numbers_the_columns(read):
+    table = read(joined(rows=ROWS[1:]))
+    assert (table.names, len(table)) == (["1", "2", "3"], 40)
+
+
+def test_a_header_one_short_leaves_row_names_unnamed(read):
+    table = read("city,spend\n" + joined(rows=ROWS[1:]))
+    assert (table.names, table.cells.row(0)) == (["1", "city", "spend"], ("n0", "Málaga", "0.5"))
+
+
+def test_years_are_a_header(read):
+    assert read("state,2019,2020\na,1,2\nb,3,4\n").names == ["state", "2019", "2020"]
+
+
+def test_a_customer_called_total_stays(read):
+    assert len(read(joined() + "Total,Köln,3.5\n")) == 41
+
+
+def test_ragged_rows_are_kept_whole_and_named(read):
+    table = read(joined(rows=[*ROWS[:3], ["a", "b", "1", "2"], ["c", "3"], *ROWS[3:]]))
+    assert table.cells[2:4].rows() == [("a", "b", "1,2"), ("c", "3", None)]
+    assert "lines 4 and 5" in table.findings[0].message
+    assert table.sound_rows().sum() == 40
+
+
+def test_twin_and_odd_headers_all_work(read):
+    table = read('a,a,"a,b",^a$,*,a[0],名前\n' + "1,2,3,4,5,6,7\n" * 3)
+    assert [field.values[0] for field in table.fields()] == [1, 2, 3, 4, 5, 6, 7]
+    assert table.headers[:2] == ("a", "a")
+
+
+@pytest.mark.parametrize(
+    ("content", "remedy"),
+    [
+        ("", "empty"),
+        ("a,b\n", "no rows"),
+        (joined().replace("n3,", 'n3,"'), "line 5 .* quote"),
+        (joined(rows=[row + ["x"] * (place % 3) for place, row in enumerate(ROWS)]), "--separator"),
+        (zipped(a="x\n1", b="x\n2"), "a and b"),
+        (zipped(table=joined())[:60], "unpack"),
+        (",".join(["1"] * 20_001), "limit"),
+    ],
+    ids=["empty", "header", "open quote", "ragged", "two members", "cut zip", "too wide"],
+)
+def test_refusals_name_the_cause(read, content, remedy):
+    with pytest.raises(InputError, match=remedy):
+        read(content)
+
+
+@given(
+    cells=st.lists(st.text('ab,;"\n é', min_size=1, max_size=8).map(lambda cell: f"x{cell}x"), min_size=1, max_size=9),
+    separator=st.sampled_from(",;\t|"),
+)
+def test_any_text_survives_quoting(tmp_path, cells, separator):
+    rows = [["row", "note", "size", "rank"], *([str(place), cell, "7", "8"] for place, cell in enumerate(cells))]
+    with (tmp_path / "t.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=separator).writerows(rows)
+    assert read_table(tmp_path / "t.csv", {}).cells["note"].to_list() == cells

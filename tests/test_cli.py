@@ -1,0 +1,78 @@
+import io
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+from samples import customers
+
+import payoff
+
+DECIDE = ("decide", "history.csv", "--target", "left")
+
+
+@pytest.fixture(autouse=True)
+def history(tmp_path):
+    customers(300).write_csv(tmp_path / "history.csv")
+
+
+def test_decide_writes_to_a_new_folder_each_time_and_python_writes_nothing(cli):
+    assert "payoff-decide-history/" in cli(*DECIDE).out
+    assert "payoff-decide-history-2/" in cli(*DECIDE, "--fn", "-5", "--fp", "-0.1*charge").out
+    files = {path.name for path in Path("payoff-decide-history").iterdir()}
+    assert files == {"rows.csv", "result.json", "model.payoff", "report.html"}
+    payoff.decide("history.csv", target="left")
+    assert len(list(Path().iterdir())) == 3
+
+
+def test_rows_can_go_to_standard_output_alone(cli):
+    done = cli(*DECIDE, "--rows", "-")
+    assert pl.read_csv(io.StringIO(done.out)).shape == (300, 7)
+    assert "Ranked 300 rows" in done.err
+
+
+def test_the_demos_command_repeats_its_run(cli):
+    demo = cli("demo", "--json").json()
+    assert "simulated" in demo["headline"]
+    assert cli(*shlex.split(demo["next_step"].splitlines()[-1])[1:], "--json").json()["figures"] == demo["figures"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        (("decide", "histroy.csv", "--target", "left"), 'Did you mean "history.csv"'),
+        (("decide", "history.csv", "--target", "lfet"), 'Did you mean "left"'),
+        (("decide", "history.csv"), "--target"),
+        (("decide",), "payoff decide --help"),
+        (("decde",), "decide"),
+        ((*DECIDE, "--benfit", "3"), "--benefit"),
+        ((*DECIDE, "--seed", "x"), "--seed"),
+        ((*DECIDE, "--benefit", "3 +"), "--benefit"),
+        ((*DECIDE, "--rows", "history.csv"), "overwrite an input"),
+        ((*DECIDE, "--out", "history.csv"), "is a file"),
+        ((*DECIDE, "--rows", "rows.txt"), ".parquet"),
+        ((*DECIDE, "--rows", "-", "--json"), "standard output"),
+        (("score", "history.csv", "history.csv"), "not a whole Payoff model"),
+    ],
+)
+def test_bad_input_gets_status_2_and_one_line(cli, arguments, remedy):
+    done = cli(*arguments)
+    assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
+    assert remedy in done.err
+    assert [path.name for path in Path().iterdir()] == ["history.csv"]
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+def test_a_terminal_sees_a_progress_bar_and_the_json_stays_clean(tmp_path):
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-m", "payoff", *DECIDE, "--json"]
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=terminal, env=environment) as process:
+        shown = b""
+        while b"Wrote" not in shown and b"Traceback" not in shown:
+            shown += os.read(screen, 4096)
+        assert process.stdout.read().startswith(b'{\n  "headline"')
+    assert "━" in shown.decode(errors="ignore")
