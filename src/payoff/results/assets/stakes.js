@@ -48,7 +48,7 @@ function exploreStakes(form, view) {
     });
     const point = taken.at(-1);
     const along = point.rows / curve.at(-1).rows;
-    const placed = { align: along > 0.7 ? "right" : "left", dx: along > 0.7 ? -6 : 6, dy: point.profit > 0 ? 20 : -14 };
+    const placed = { align: along > 0.5 ? "right" : "left", dx: along > 0.5 ? -6 : 6, dy: point.profit > 0 ? 26 : -14 };
     view
       .data("curve", curve)
       .data("taken", taken)
