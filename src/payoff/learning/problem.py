@@ -11,7 +11,15 @@ from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.entities import copied_rows, groups_of, joined_groups
-from payoff.learning.roles import Role, assign_roles, named_columns, role_findings
+from payoff.learning.roles import (
+    AS_OF,
+    OUTCOME_KNOWN,
+    Role,
+    assign_roles,
+    named_columns,
+    role_findings,
+    snapshot_outcomes,
+)
 from payoff.learning.splits import FOLDS, Splits, forward_splits, shuffled_splits
 from payoff.learning.target import Target, read_target
 from payoff.measures.intervals import Sampling
@@ -69,6 +77,9 @@ def frame_problem(
     if "target" not in options:
         raise InputError(f"name the outcome with --target. The columns are {words.listed(table.names, 25)}.")
     target = read_target(table, table.resolve(options["target"], "--target"), options.get("positive"))
+    if target.kind != "two classes":
+        raise InputError(f"{target.column} has more than two values. Name the one to act on with --positive.")
+    target.check_learnable()
     findings = list(target.findings)
     weights, time = _row_weights(table, options), _time_field(table, options)
     usable = ~np.isnan(target.truth)
@@ -86,21 +97,21 @@ def frame_problem(
     row_weights = np.ones(len(known)) if weights is None else weights.numbers()[known]
     classes = truth.astype(int)
     _check_both_classes(classes, np.arange(len(known)), target, "with a usable --time and --weight")
-    roles = assign_roles(history, classes, options, new, amounts)
+    roles = assign_roles(history, target.take(known), options, new, amounts)
     findings += role_findings(roles)
     groups = _groups(history, roles, options, findings)
     if time is None:
         splits = shuffled_splits(classes, groups, seed)
     else:
         time = time.take(known)
-        splits = forward_splits(time.numbers(), time.name)
+        splits = forward_splits(time.numbers(), time.name, _outcome_dates(history, time))
         _check_both_classes(classes, splits.measured_rows(), target, f"late enough in {time.name} to be tested")
         findings += _unripe_outcomes(time, truth, target)
 
     sampled_rate = float(row_weights @ truth / row_weights.sum())
     base_rate = _base_rate(options) or sampled_rate
     outcome = TwoClasses(
-        target.column, target.positive, target.negative, base_rate, logit(base_rate) - logit(sampled_rate)
+        target.column, target.labels[1], target.labels[0] or None, base_rate, logit(base_rate) - logit(sampled_rate)
     )
     return Problem(
         table=table,
@@ -148,7 +159,17 @@ def _time_field(table: Table, options: given.Roles) -> Field | None:
             if field.is_numeric and field.values.count() > len(table) / 2:
                 return field
         raise InputError(f"--time {name} holds neither dates nor numbers. Name a column that puts the rows in order.")
+    if snapshot_outcomes(table) and (as_of := table.typed(table.resolve(AS_OF))).is_numeric:
+        has_outcome = ~table.typed(table.resolve(options["target"])).blanks()
+        # Stacked snapshots would otherwise learn from the very months that they are tested on.
+        return as_of if as_of.values.filter(has_outcome).n_unique() > 1 else None
     return None
+
+
+def _outcome_dates(history: Table, time: Field) -> Floats | None:
+    if time.kind != "date" or not snapshot_outcomes(history):
+        return None
+    return history.typed_as(Column(history.resolve(OUTCOME_KNOWN), "date")).numbers()
 
 
 def _table_to_decide(table: Table, target: Target, new: Table | None, findings: list[Finding]) -> Table | None:
@@ -197,7 +218,7 @@ def _unripe_outcomes(time: Field, truth: Floats, target: Target) -> list[Finding
         before, after = truth[~late].mean(), truth[late].mean()
         if after < 0.6 * before and (before - after) * np.sqrt(late.sum()) > 3.5 * np.sqrt(before * (1 - before)):
             message = (
-                f"{target.column} = {target.positive} falls from {words.percent(before)} to {words.percent(after)} in "
+                f"{target.column} = {target.labels[1]} falls from {words.percent(before)} to {words.percent(after)} in "
                 f"the latest {words.percent(late.mean())} of rows by {time.name}. If their outcomes are not yet "
                 f"known, leave {target.column} blank there."
             )

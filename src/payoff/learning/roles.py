@@ -6,11 +6,11 @@ from typing import Any
 
 from payoff import options as given
 from payoff import words
-from payoff.arrays import Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.entities import is_entity
-from payoff.learning.leaks import filled_for_one_class, find_leaks
+from payoff.learning.leaks import find_leaks, is_outcome_amount
+from payoff.learning.target import Target
 from payoff.tables.column import Field
 from payoff.tables.table import Table
 
@@ -35,6 +35,8 @@ _NAMED = {
     "group": Role("group", "named by --group"),
     "id": Role("id", "named by --id"),
 }
+AS_OF, OUTCOME_KNOWN = "as_of", "outcome_known"
+_AFTER_SNAPSHOT = Role("ignored", f"it comes from after {AS_OF}", known_later=True)
 _MAY_ALSO_PREDICT = ("weight", "time", "group", "id")
 
 
@@ -43,25 +45,30 @@ def named_columns(table: Table, options: given.Roles, option: str) -> list[str]:
 
 
 def assign_roles(
-    history: Table, classes: Ints, options: given.Roles, new: Table | None, amounts: Collection[str]
+    history: Table, target: Target, options: given.Roles, new: Table | None, amounts: Collection[str]
 ) -> dict[str, Role]:
     """`new` is the table to be decided, and `amounts` are the columns that the money names."""
     roles = _named_roles(history, options)
-    target = history.resolve(options["target"])
     kept = named_columns(history, options, "keep")
     fields = history.fields()
     for field in fields:
         if field.name in roles and (roles[field.name].known_later or field.name not in amounts):
             continue
-        if field.name in amounts and field.name not in kept and _is_outcome(field, classes):
-            why = f"it is blank or zero for nearly every row with one outcome of {target}"
+        if field.name in amounts and field.name not in kept and is_outcome_amount(field, target):
+            why = f"it is blank or zero for nearly every row with one outcome of {target.column}"
             roles[field.name] = Role("ignored", why, known_later=True, code="leak")
         elif (role := _unknown_when_deciding(field, new)) or (
             field.name not in (*roles, *kept) and (role := _unfit(field, fields))
         ):
             roles[field.name] = role
-    screened = [field for field in fields if field.name not in roles and field.name not in kept]
-    for name, why in find_leaks(screened, classes, target).items():
+    screened = [
+        field
+        for field in fields
+        if field.name not in kept and (field.name not in roles or roles[field.name].code == "identifier")
+    ]
+    # A date is judged against the others, also against the one that --time names.
+    context = [field for field in fields if field.name in kept or roles.get(field.name) is _NAMED["time"]]
+    for name, why in find_leaks(screened, target, context).items():
         roles[name] = Role("ignored", why, known_later=True, code="leak")
     return {name: roles.get(name, PREDICTOR) for name in history.names}
 
@@ -77,11 +84,17 @@ def _named_roles(table: Table, options: given.Roles) -> dict[str, Role]:
                 raise InputError(f"{name} is named by both --target and --{option}. Drop one of them.")
             if name not in kept:
                 named_by.setdefault(name, option)
-    return {name: _NAMED[option] for name, option in named_by.items()}
+    implied = dict.fromkeys(snapshot_outcomes(table), _AFTER_SNAPSHOT)
+    return {name: role for name, role in implied.items() if name not in kept} | {
+        name: _NAMED[option] for name, option in named_by.items()
+    }
 
 
-def _is_outcome(amount: Field, classes: Ints) -> bool:
-    return filled_for_one_class(amount, classes, strays=0.1, least=0.1)
+def snapshot_outcomes(table: Table) -> list[str]:
+    """In a table that `snapshot` made, the columns that come from after each row's date."""
+    if not (table.find(AS_OF) and table.find(OUTCOME_KNOWN)):
+        return []
+    return [name for name in map(table.find, (OUTCOME_KNOWN, "came_back", "future_amount")) if name]
 
 
 def _unknown_when_deciding(field: Field, new: Table | None) -> Role | None:

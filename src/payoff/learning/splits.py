@@ -27,7 +27,9 @@ class Splits:
 
     def advisers(self, fold: int) -> list[int]:
         """The folds whose results may choose this fold's settings."""
-        return list(range(fold)) if self.forward else [other for other in range(len(self.folds)) if other != fold]
+        if not self.forward:
+            return [other for other in range(len(self.folds)) if other != fold]
+        return [other for other in range(fold) if np.isin(self.folds[other].test, self.folds[fold].train).all()]
 
     def measured_folds(self) -> list[int]:
         return list(range(self.forward and len(self.folds) > 1, len(self.folds)))
@@ -55,15 +57,22 @@ def shuffled_splits(classes: Ints, groups: Ints | None, seed: int, folds: int = 
     )
 
 
-def forward_splits(times: Floats, column: str) -> Splits:
-    """Each period is scored by a model of all the earlier ones. Rows of one moment stay together."""
+def forward_splits(times: Floats, column: str, known_from: Floats | None = None) -> Splits:
+    """Each period is scored by a model of the earlier rows whose outcome was known when it began."""
     distinct, counts = np.unique(times, return_counts=True)
     if len(distinct) < 2:
         raise InputError(f"--time {column} has one value, so nothing comes after anything. Drop --time.")
-    before = (np.cumsum(counts) - counts)[1:] / len(times)
-    starts = np.unique([distinct[1 + np.abs(before - share).argmin()] for share in _PERIOD_STARTS])
+    known_from = times if known_from is None else np.fmax(known_from, times)
+    can_start = (distinct > distinct[0]) & (distinct >= known_from.min())
+    if not can_start.any():
+        raise InputError(
+            f"every {column} falls before the first outcome was known, so no model could have been tested in time. "
+            "Space the dates at least one horizon apart."
+        )
+    before = (np.cumsum(counts) - counts)[can_start] / len(times)
+    starts = np.unique([distinct[can_start][np.abs(before - share).argmin()] for share in _PERIOD_STARTS])
     parts = tuple(
-        Fold(np.flatnonzero(times < start), np.flatnonzero((times >= start) & (times < end)))
+        Fold(np.flatnonzero((times < start) & (known_from <= start)), np.flatnonzero((times >= start) & (times < end)))
         for start, end in zip(starts, [*starts[1:], np.inf], strict=True)
     )
     return Splits(parts, f"validation forward in time by {column}", forward=True)
