@@ -74,7 +74,7 @@ def test_identifiers_constants_and_leaks_are_left_out():
     )
     problem = frame(table)
     assert [field.name for field in problem.predictors] == ["plan", "months", "usage", "charge"]
-    assert [finding.columns for finding in findings(problem, "leak")] == [("status",), ("refund",)]
+    assert [finding.columns for finding in findings(problem, "leak")] == [("line",), ("status",), ("refund",)]
     assert frame(table, keep="status").roles["status"].name == "predictor"
 
 
