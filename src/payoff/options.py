@@ -18,12 +18,16 @@ DEFAULT_SEED = 0
 class Reading(TypedDict, total=False):
     """Reading the table"""
 
+    sheet: Annotated[str, "NAME", "The workbook's sheet, by name or number. For one table alone, write book.xlsx#NAME."]
+    query: Annotated[str, "SQL", "What to read from a database: a SELECT, or a table's name."]
+    header: Annotated[bool, "", "The first row names the columns; with --no-header it is data. Guessed by default."]
     encoding: Annotated[str, "NAME", "The file's text encoding, such as cp1252. Guessed by default."]
     separator: Annotated[str, "CHAR", 'What separates fields: a character, "tab" or "space".']
     decimal: Annotated[str, "MARK", 'The decimal mark, "." or ",".']
     day_first: Annotated[bool, "", "Read 02/04/2024 as 2 April; --no-day-first reads it as February 4."]
     missing: Annotated[Names, "VALUE", "A value that means blank, such as -1."]
     kind: Annotated[Names, "COL=KIND", "Read a column as number, category, date, text or id."]
+    order: Annotated[Names, "COL=A,B,C", "The order of a category's values, lowest first. It is read as their ranks."]
 
 
 class Roles(TypedDict, total=False):

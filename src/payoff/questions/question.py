@@ -3,7 +3,7 @@
 import inspect
 import os
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import wraps
 from numbers import Number
@@ -12,8 +12,9 @@ from typing import Any, ParamSpec, cast, get_args
 
 from payoff import words
 from payoff.errors import InputError, suggest
-from payoff.options import DEFAULT_SEED, Output
-from payoff.results.result import REPORT, ROWS, SUMMARY, Result
+from payoff.options import DEFAULT_SEED, Output, Source
+from payoff.results.result import REPORT, ROWS, SUMMARY, WORKBOOK, Result
+from payoff.tables import addresses
 from payoff.version import __version__
 
 _Parameters = ParamSpec("_Parameters")
@@ -38,11 +39,15 @@ def question(function: Callable[_Parameters, Result]) -> Callable[_Parameters, R
         for name in options.keys() - known.keys():
             raise UnknownOption(f'{function.__name__} has no option "{name}". {suggest(name, known, "options")}')
         settings = {name: options[name] for name in known if name in options and name not in Output.__annotations__}
+        # Only a table's name is a pattern or a folder: `--ignore "*"` is not, nor is the folder of a model.
+        models = [bound.arguments.get("model")]
+        given = [*bound.args, *(value for name, value in settings.items() if get_args(known[name])[0] is Source)]
+        sources = [source for source in _texts(given) if source not in _texts(models)]
+        _check_parts(sources, settings)
         inputs = [
-            Path(value).expanduser()
-            for value in (*bound.args, *settings.values())
+            *(file for source in sources for file in addresses.local_files(source)),
             # Path.is_file would raise on an amount too long to be a file's name.
-            if isinstance(value, str | os.PathLike) and os.path.isfile(os.path.expanduser(value))  # noqa: PTH111, PTH113
+            *filter(os.path.isfile, map(addresses.local_path, _texts([*models, *settings.values()]))),
         ]
         output = cast(Output, options)
         _check_output(output, inputs)
@@ -61,6 +66,20 @@ def question(function: Callable[_Parameters, Result]) -> Callable[_Parameters, R
     return cast(Callable[_Parameters, Result], ask)
 
 
+def _texts(values: Iterable[Any]) -> list[str]:
+    return [os.fspath(value) for value in values if isinstance(value, str | os.PathLike)]
+
+
+def _check_parts(sources: list[str], settings: Mapping[str, Any]) -> None:
+    """A --query or --sheet must not go unused, nor give the same rows for two tables."""
+    whole = [source for source in sources if addresses.split_part(source)[1] is None]
+    if "query" in settings and not any(map(addresses.is_database, whole)):
+        raise InputError("--query reads from a database, and none is named. Drop it, or give a database's address.")
+    for option in settings.keys() & {"query", "sheet"}:
+        if len(set(whole)) < len(whole):
+            raise InputError(f"--{option} would give the same rows twice. End the second table's name with #NAME.")
+
+
 def command_line(name: str, arguments: tuple[Any, ...], options: Mapping[str, Any]) -> str:
     parts = ["payoff", name, *(shlex.quote(_typed(argument)) for argument in arguments)]
     for option, given in options.items():
@@ -75,7 +94,7 @@ def command_line(name: str, arguments: tuple[Any, ...], options: Mapping[str, An
 def _typed(value: Any) -> str:
     """A value as it would be typed; a frame or a model in memory has only a placeholder."""
     if isinstance(value, str | Number | os.PathLike):
-        return str(value)
+        return addresses.without_secrets(str(value))
     return "TABLE" if hasattr(type(value), "columns") else type(value).__name__.upper()
 
 
@@ -83,7 +102,11 @@ def _check_output(output: Output, inputs: list[Path]) -> None:
     """Refuse before the work, not after it."""
     from payoff.tables.write import ROW_FORMATS, check_destinations
 
-    paths = [Path(output["out"]).expanduser() / name for name in (REPORT, SUMMARY, ROWS)] if "out" in output else []
+    paths = (
+        [Path(output["out"]).expanduser() / name for name in (REPORT, SUMMARY, ROWS, WORKBOOK)]
+        if "out" in output
+        else []
+    )
     if (rows := output.get("rows", "-")) != "-":
         paths.append(Path(rows).expanduser())
         if Path(rows).suffix.lower() not in ROW_FORMATS:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from payoff.tables.write import Rows, Writer
 
 REPORT, SUMMARY, ROWS, MODEL = "report.html", "result.json", "rows.csv", "model.payoff"
+WORKBOOK = "rows.xlsx"
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,6 +82,9 @@ class Result:
         writers: dict[str, Writer] = {REPORT: lambda file: file.write(self.to_html().encode())}
         if self.row_table is not None:
             writers[ROWS] = self.row_table.write_csv
+            from_workbook = any("sheet" in source for source in self.provenance.get("inputs", ()))
+            if from_workbook and self.row_table.fit_a_worksheet():
+                writers[WORKBOOK] = self.row_table.writer(".xlsx")
         if (model := self.model) is not None:
             writers[MODEL] = lambda file: write_model(model, file)
         writers[SUMMARY] = lambda file: file.write(self.to_json().encode() + b"\n")

@@ -21,6 +21,10 @@ class Column(msgspec.Struct, frozen=True):
     kind: Kind
     decimal: str | None = None
     day_first: bool | None = None
+    # The levels of an ordinal category, lowest first. Its kind is number, and its values are their ranks from 1.
+    order: tuple[str, ...] = ()
+    # The values that --missing named, which are blank in every later table too.
+    missing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ _OPEN_LAYOUT = f"{_SHORT}[-/.]{_SHORT}[-/.]{_ANY_YEAR}"
 # Fixed, so that a saved model reads a two-digit year the same way for ever.
 _FIRST_YEAR_OF_LAST_CENTURY = 45
 _SERIAL_OF_1970 = 25_569
+# 1954 to 2064.
+LIKELY_SERIALS = (20_000, 60_000)
 
 
 @dataclass(frozen=True)

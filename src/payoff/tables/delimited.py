@@ -11,11 +11,12 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from payoff import words
+from payoff.arrays import Ints
 from payoff.errors import InputError
-from payoff.findings import Finding
-from payoff.tables.grid import MOST_LINES_AROUND, Grid, table_from_grid
-from payoff.tables.limits import MAX_CELL_CHARACTERS, MAX_COLUMNS
+from payoff.tables.grid import Grid, table_from_grid
+from payoff.tables.layout import MOST_LINES_AROUND
+from payoff.tables.limits import MAX_CELL_CHARACTERS, check_shape
+from payoff.tables.ragged import with_ragged_rows_named
 from payoff.tables.table import Table
 
 # In order of preference where two fit alike: a comma may be a decimal mark, and a tab is seldom anything else.
@@ -23,14 +24,13 @@ _SEPARATORS = ("\t", ";", "|", ",")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _SAMPLE_BYTES = 2**20
 _SAMPLE_RECORDS = 200
-_MOST_RAGGED = 0.1
 _BATCH_CELLS = 1_000_000
 
 # The line that a record starts on, and its fields.
 Record = tuple[int, list[str]]
 
 
-def read_delimited(name: str, data: bytes, separator: str | None) -> Table:
+def read_delimited(name: str, data: bytes, separator: str | None, has_header: bool | None = None) -> Table:
     """`data` is UTF-8."""
     if b"\r" in data and re.search(rb"\r(?!\n)", data):
         data = re.sub(rb"\r+\n?", b"\n", data)
@@ -40,15 +40,14 @@ def read_delimited(name: str, data: bytes, separator: str | None) -> Table:
     if not sample:
         raise InputError(f"{name} is empty. Give a file with a header and at least one row.")
     width = _usual_width(sample)
-    if width > MAX_COLUMNS:
-        raise InputError(f"{name} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer.")
     start, width = _find_start(sample, width)
+    check_shape(name, 0, width)
     first_line, first = sample[start]
     regular = len(first) == width and separator != " " and f'{separator} "' not in head
     grid = _split_quickly(data, separator, width, first_line) if regular else None
-    grid = grid or _split_carefully(name, data, separator, width, first_line)
-    table = table_from_grid(name, replace(grid, skipped=tuple(line for line, _ in sample[:start])))
-    return _with_ragged_rows_named(replace(table, source={"separator": separator}), width)
+    grid, short_lines = (grid, np.zeros(0, int)) if grid else _split_carefully(name, data, separator, width, first_line)
+    table = table_from_grid(name, replace(grid, skipped=tuple(line for line, _ in sample[:start])), has_header)
+    return with_ragged_rows_named(replace(table, source={"separator": separator}), short_lines, width)
 
 
 def _chosen_separator(separator: str) -> str:
@@ -162,24 +161,27 @@ def _count(body: np.ndarray, character: str) -> int:
     return sum(int(np.count_nonzero(body[at : at + step] == ord(character))) for at in range(0, len(body), step))
 
 
-def _split_carefully(name: str, data: bytes, separator: str, width: int, first_line: int) -> Grid:
+def _split_carefully(name: str, data: bytes, separator: str, width: int, first_line: int) -> tuple[Grid, Ints]:
+    """The grid, and the lines that had too few fields."""
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
     records = (record for record in _records(name, text, separator) if record[0] >= first_line)
     schema = {f"column_{place + 1}": pl.String for place in range(width)}
     frames: list[pl.DataFrame] = []
-    lines, ragged = [], []
+    lines, sizes = [], []
     while batch := list(islice(records, _BATCH_CELLS // width + 1)):
         if not frames and len(batch[0][1]) == width - 1:
             _widen_header(batch, width)
         for line, fields in batch:
             lines.append(line)
-            ragged.append(len(fields) != width and _fit_to_width(name, line, fields, width, separator))
+            sizes.append(len(fields))
+            if len(fields) != width:
+                _fit_to_width(name, line, fields, width, separator)
         frame = pl.DataFrame([fields for _, fields in batch], schema=schema, orient="row")
         frames.append(frame.with_columns(pl.all().replace("", None)))
     cells = pl.concat(frames)
     for line in np.array(lines)[cells.select(_swallowed_rows(separator, width)).to_series().to_numpy()][:1]:
         raise _unclosed_quote(name, line)
-    return Grid(cells, np.array(lines), np.array(ragged))
+    return Grid(cells, np.array(lines), np.array(sizes) != width), np.array(lines)[np.array(sizes) < width]
 
 
 def _widen_header(batch: list[Record], width: int) -> None:
@@ -189,15 +191,14 @@ def _widen_header(batch: list[Record], width: int) -> None:
     header.insert(len(header) if rows_end_empty else 0, "")
 
 
-def _fit_to_width(name: str, line: int, fields: list[str], width: int, separator: str) -> bool:
-    """Pad or fold the fields in place, losing no text. Returns whether their columns are now in doubt."""
-    if len(fields) < width:
-        if fields[-1].endswith("\n"):
-            raise _unclosed_quote(name, line)
+def _fit_to_width(name: str, line: int, fields: list[str], width: int, separator: str) -> None:
+    """Pad or fold the fields in place, losing no text."""
+    if len(fields) > width:
+        fields[width - 1 :] = [separator.join(fields[width - 1 :])]
+    elif fields[-1].endswith("\n"):
+        raise _unclosed_quote(name, line)
+    else:
         fields.extend([""] * (width - len(fields)))
-        return True
-    fields[width - 1 :] = [separator.join(fields[width - 1 :])]
-    return True
 
 
 def _swallowed_rows(separator: str, width: int) -> pl.Expr:
@@ -209,17 +210,3 @@ def _swallowed_rows(separator: str, width: int) -> pl.Expr:
 
 def _unclosed_quote(name: str, line: int) -> InputError:
     return InputError(f'line {line} of {name} opens a quote that runs over the next rows. Close or remove that ".')
-
-
-def _with_ragged_rows_named(table: Table, width: int) -> Table:
-    rows = np.flatnonzero(~table.sound_rows())
-    if not len(rows):
-        return table
-    problem = (
-        f"{words.count(len(rows), 'row')} of {table.name} ({table.locate(rows)}) "
-        f"{'has' if len(rows) == 1 else 'have'} more or fewer than its {width} fields"
-    )
-    if len(rows) > max(_MOST_RAGGED * len(table), 3):
-        raise InputError(f"{problem}. Quote the cells that hold the separator, or name another with --separator.")
-    message = f"{problem}, so values may be in the wrong columns. Such rows are kept, but not learned from or acted on."
-    return replace(table, findings=(*table.findings, Finding("ragged-rows", message)))

@@ -1,17 +1,20 @@
 """Tables whose columns come already typed: Parquet, and pandas or Polars frames."""
 
 import io
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
 from payoff.errors import InputError
+from payoff.tables.limits import check_cell, check_shape
 from payoff.tables.table import Table, unique_names
 
 
 def read_parquet(name: str, data: bytes) -> Table:
     try:
-        frame = pl.read_parquet(io.BytesIO(data))
+        scan = pl.scan_parquet(io.BytesIO(data))
+        check_shape(name, scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
+        frame = scan.collect()
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"{name} is a damaged Parquet file ({error}). Export it again.") from error
     return table_from_columns(name, frame.columns, frame.get_columns())
@@ -47,10 +50,14 @@ def _from_pandas(column: Any) -> pl.Series:
 
 
 def table_from_columns(name: str, headers: list[str], columns: list[pl.Series]) -> Table:
+    check_shape(name, 0, len(columns))
     plain = [
         _plain(column.alias("cell")).alias(unique)
         for unique, column in zip(unique_names(headers), columns, strict=True)
     ]
+    for column in plain:
+        if column.dtype == pl.String and column.count():
+            check_cell(name, column.name, cast(int, column.alias("cell").str.len_chars().max()))
     return Table(name, pl.DataFrame(plain), tuple(headers))
 
 

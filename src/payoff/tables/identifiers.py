@@ -5,6 +5,8 @@ import re
 import polars as pl
 
 _ID_WORDS = {"id", "key", "uuid", "guid", "ref", "index", "number", "no", "nr", "num", "code"}
+_POSTCODES = {"zip", "zipcode", "postcode", "postalcode"}
+_CODE_WORDS = {"id", "key", "uuid", "guid", *_POSTCODES}
 _ENTITY_WORDS = {
     *("customer", "cust", "client", "account", "acct", "user", "member", "subscriber", "donor", "patient"),
     *("person", "employee", "household", "policy", "visitor", "borrower", "applicant", "student", "email"),
@@ -23,7 +25,11 @@ def name_words(name: str) -> list[str]:
 
 def is_named_as_code(name: str) -> bool:
     """`store_id` holds labels even where they are written in digits."""
-    return name_words(name)[-1:] in (["id"], ["key"], ["uuid"], ["guid"])
+    return "".join(name_words(name)[-2:]) in _POSTCODES or not _CODE_WORDS.isdisjoint(name_words(name)[-1:])
+
+
+def is_named_as_date(name: str) -> bool:
+    return "date" in name_words(name)
 
 
 def names_an_entity(name: str, *, is_text: bool) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -11,8 +12,9 @@ from payoff.findings import Finding
 from payoff.tables import dates
 from payoff.tables.categories import BLANK_IN_TEXT, category_keys, is_blank_mark, merge_spellings
 from payoff.tables.column import Column, Field, looked_up
-from payoff.tables.identifiers import is_named_as_code, why_identifier
-from payoff.tables.numbers import plain_numbers, spell_numbers
+from payoff.tables.identifiers import is_named_as_code, is_named_as_date, names_an_entity, why_identifier
+from payoff.tables.numbers import THOUSANDS_LIKE, plain_numbers, spell_numbers
+from payoff.tables.ranks import ranked_field
 
 # A column is of numbers or dates when this share of its filled cells are.
 _NEARLY_ALL = 0.9
@@ -40,7 +42,14 @@ def glance(cells: pl.Series, most: int = _GLANCE) -> pl.Series:
 
 
 def guess_field(name: str, cells: pl.Series, habits: Habits) -> Field:
-    cells = _without_missing(cells, habits.missing)
+    return _remembering(_guess(name, _without_missing(cells, habits.missing), habits), habits.missing)
+
+
+def _remembering(field: Field, missing: tuple[str, ...]) -> Field:
+    return replace(field, column=msgspec.structs.replace(field.column, missing=missing))
+
+
+def _guess(name: str, cells: pl.Series, habits: Habits) -> Field:
     if cells.dtype in (pl.Date, pl.Datetime):
         return _date_field(Column(name, "date"), cells, habits)
     sample = glance(cells).cast(pl.String)
@@ -48,6 +57,9 @@ def guess_field(name: str, cells: pl.Series, habits: Habits) -> Field:
     if _like_dates(sample) and _fits(found := _date_field(Column(name, "date"), cells, habits), cells):
         return found
     if _like_numbers(sample) and _fits(found := _number_field(Column(name, "number"), cells, habits), cells):
+        if is_named_as_date(name) and found.values.is_between(*dates.LIKELY_SERIALS).all() and found.distinct:
+            days = dates.serial_days(found.values)
+            return Field(Column(name, "date"), days, "holds a spreadsheet's day numbers", found.findings)
         return _number_or_code(found, cells, sample)
     return _text_field(name, cells)
 
@@ -66,7 +78,13 @@ def _fits(field: Field, cells: pl.Series) -> bool:
 
 def read_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
     """Read the cells as the column's kind, whatever they look like."""
-    cells = _without_missing(cells, habits.missing)
+    missing = tuple(dict.fromkeys(column.missing + habits.missing))
+    return _remembering(_read(column, _without_missing(cells, missing), habits), missing)
+
+
+def _read(column: Column, cells: pl.Series, habits: Habits) -> Field:
+    if column.order:
+        return ranked_field(column, cells)
     if column.kind == "number":
         return _number_field(column, cells, habits)
     if column.kind == "date":
@@ -132,10 +150,9 @@ def _point_is_plainly_decimal(cells: pl.Series, values: pl.Series) -> bool:
     """Whether the quick cast was right: it missed only blanks, and no 1.200 may mean twelve hundred."""
     if values.null_count() > cells.null_count() and not is_blank_mark(_strays(cells, values).unique()).all():
         return False
-    thousands_like = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
     for part in (cells.head(_GLANCE), cells):
         pointed = part.filter(part.str.contains(".", literal=True))
-        if not pointed.str.contains(thousands_like).all():
+        if not pointed.str.contains(THOUSANDS_LIKE).all():
             return True
     return pointed.is_empty()
 
@@ -192,10 +209,11 @@ def _number_or_code(field: Field, cells: pl.Series, sample: pl.Series) -> Field:
     # 007 and 0526301100 are codes; 01 to 31 are more often days and months.
     padded = bool(sample.str.contains(r"^\s*0[0-9]{2}").any())
     named = is_named_as_code(field.name)
-    if padded or named:
+    long = bool(sample.str.contains("[0-9]{16}").all())
+    if padded or named or long:
         labels = _text_field(field.name, cells)
         if labels.kind == "id" or labels.distinct > 2:
-            why = "its digits have leading zeros" if padded else "its name says that the digits are labels"
+            why = "its digits have leading zeros" if padded else "its name or length says that the digits are labels"
             return labels if labels.kind == "id" else replace(labels, why=why)
     if why_id := why_identifier(field.name, field.values, field.distinct):
         return Field(Column(field.name, "id"), _tidy(cells.cast(pl.String)), why_id)
@@ -208,7 +226,9 @@ def _text_field(name: str, cells: pl.Series) -> Field:
     varied = sample.n_unique() > max(len(sample) / 2, 20)
     if varied and sample.str.count_matches(r"\S+").sum() >= _WORDS_IN_FREE_TEXT * len(sample):
         return Field(Column(name, "text"), _tidy(text), "sentences, mostly different")
-    if sample.n_unique() >= min(len(sample), 20):
+    if sample.n_unique() >= min(len(sample), 20) and (
+        varied or len(text) < 1000 or names_an_entity(name, is_text=True)
+    ):
         tidy = _tidy(text)
         if why := why_identifier(name, tidy, tidy.n_unique() - tidy.has_nulls()):
             return Field(Column(name, "id"), tidy, why)

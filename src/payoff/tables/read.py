@@ -1,59 +1,100 @@
 """The one reader: any source of a table in, a Table out."""
 
-import hashlib
+import os
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import cast, get_args
 
 from payoff.errors import InputError
-from payoff.findings import Finding
 from payoff.options import Reading, Source, names
+from payoff.tables import addresses
 from payoff.tables.column import Kind
-from payoff.tables.delimited import read_delimited
-from payoff.tables.frames import read_frame, read_parquet
-from payoff.tables.sources import as_utf8, read_bytes, unpack
-from payoff.tables.table import Overrules, Table
+from payoff.tables.files import CarriedOver, read_file
+from payoff.tables.frames import read_frame
+from payoff.tables.limits import check_bytes
+from payoff.tables.ranks import check_order, parse_order
+from payoff.tables.sources import read_bytes, read_standard_input
+from payoff.tables.table import Table
 
 
 def read_table(source: Source, options: Reading, *, frame_name: str = "the table") -> Table:
-    is_path = isinstance(source, str | PathLike)
-    table = _read_file(Path(source).expanduser(), options) if is_path else read_frame(frame_name, source)
+    if options.get("decimal") not in (None, ".", ","):
+        raise InputError(f'--decimal is "." or ",", not "{options["decimal"]}".')
+    is_named = isinstance(source, str | os.PathLike)
+    table = _read_named(os.fspath(source), options) if is_named else read_frame(frame_name, source)
     if not len(table) or not table.names:
         raise InputError(f"{table.name} has no rows. Give a table with a header and at least one row.")
-    source_facts = {"name": table.name, "rows": len(table), "columns": len(table.names), **table.source}
-    return replace(table, source=source_facts, overrules=_overrules(table, options))
+    facts = {"name": table.name, "rows": len(table), "columns": len(table.names), **table.source}
+    return _with_kinds(_with_spellings(replace(table, source=facts), options), options)
 
 
 def for_another_table(options: Reading) -> Reading:
     """The options that carry over to a second table, whose columns take their kinds from the first."""
-    return cast(Reading, {option: value for option, value in options.items() if option != "kind"})
+    carried = cast(Reading, {option: value for option, value in options.items() if option not in ("kind", "order")})
+    if "sheet" in carried:
+        carried["sheet"] = CarriedOver(carried["sheet"])
+    return carried
 
 
-def _read_file(path: Path, options: Reading) -> Table:
-    stored = read_bytes(path)
-    fingerprint = {"sha256": hashlib.sha256(stored).hexdigest()}
-    data = unpack(path.name, stored)
-    del stored
-    if data.startswith(b"PAR1"):
-        return replace(read_parquet(path.name, data), source=fingerprint)
-    data, encoding = as_utf8(path.name, data, options.get("encoding"))
-    table = read_delimited(path.name, data, options.get("separator"))
-    notes = table.findings
-    if "encoding" not in options and not encoding.lower().startswith(("utf", "ascii")):
-        message = f"Read {path.name} as {encoding}. If its accents look wrong, name another with --encoding."
-        notes = (*notes, Finding("encoding", message, routine=True))
-    return replace(table, findings=notes, source={**table.source, "encoding": encoding, **fingerprint})
+def _read_named(source: str, options: Reading) -> Table:
+    if addresses.scheme(source) not in (None, "sqlite") and addresses.has_unclear_login(source):
+        raise InputError(
+            f"cannot tell the login from the host in {addresses.without_secrets(source)}. "
+            "Apart from the address's own marks, write / as %2F, ? as %3F, # as %23 and @ as %40."
+        )
+    source, part = addresses.split_part(source)
+    name = addresses.short_name(source)
+    if part is not None:
+        options = {**options, "sheet": part, "query": part}
+    if addresses.is_database(source):
+        from payoff.tables.formats.database import read_database
+
+        return read_database(name, source, options.get("query"), options.get("decimal"))
+    if addresses.scheme(source):
+        from payoff.tables.web import fetch
+
+        return read_file(name, fetch(name, source), options)
+    if source == addresses.STANDARD_INPUT:
+        return read_file(name, read_standard_input(name), options)
+    return _read_files(name, source, options)
 
 
-def _overrules(table: Table, options: Reading) -> Overrules:
-    decimal = options.get("decimal")
-    if decimal not in (None, ".", ","):
-        raise InputError(f'--decimal is "." or ",", not "{decimal}".')
+def _read_files(name: str, source: str, options: Reading) -> Table:
+    path, files = addresses.local_path(source), addresses.local_files(source)
+    if not files and (os.path.isdir(path) or "*" in source):  # noqa: PTH112
+        raise InputError(f'found no table in "{source}". Name a file, or a pattern such as "exports/*.csv".')
+    if len(files) < 2:
+        file = files[0] if files else path
+        return read_file(file.name, read_bytes(file), options)
+
+    from payoff.tables.stacking import stack_tables
+
+    check_bytes(name, sum(file.stat().st_size for file in files))
+    folder = Path(os.path.commonpath([file.absolute() for file in files]))
+    parts = [read_file(file.absolute().relative_to(folder).as_posix(), read_bytes(file), options) for file in files]
+    return stack_tables(name, [_with_spellings(part, options) for part in parts])
+
+
+def _with_spellings(table: Table, options: Reading) -> Table:
+    decimal = table.overrules.decimal or options.get("decimal")
+    said = replace(
+        table.overrules, decimal=decimal, day_first=options.get("day_first"), missing=names(options, "missing")
+    )
+    return replace(table, overrules=said)
+
+
+def _with_kinds(table: Table, options: Reading) -> Table:
     kinds: dict[str, Kind] = {}
     for setting in names(options, "kind"):
         column, _, kind = setting.rpartition("=")
         if kind not in get_args(Kind):
             raise InputError(f'--kind takes COL=KIND, with one of {", ".join(get_args(Kind))}; not "{setting}".')
         kinds[table.resolve(column, "--kind")] = cast(Kind, kind)
-    return Overrules(decimal, options.get("day_first"), names(options, "missing"), kinds)
+    orders = {}
+    for setting in names(options, "order"):
+        column, levels = parse_order(setting, table.find)
+        orders[table.resolve(column, "--order")] = levels
+    table = replace(table, overrules=replace(table.overrules, kinds=kinds, orders=orders))
+    for column in orders:
+        check_order(table.typed(column), table.stored.get_column(column))
+    return table

@@ -1,7 +1,9 @@
-"""Fetch a file's bytes, unpack them, and turn them into UTF-8."""
+"""Get a file's bytes, unpack them, and turn them into UTF-8."""
 
+import codecs
 import gzip
 import io
+import sys
 import zipfile
 import zlib
 from pathlib import Path
@@ -11,71 +13,92 @@ import chardet
 
 from payoff import words
 from payoff.errors import InputError, suggest
-from payoff.tables.limits import MAX_UNPACKED_BYTES
+from payoff.tables.addresses import is_side_file, scheme, without_secrets
+from payoff.tables.limits import check_bytes
+
+_ZIP, _GZIP, _OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 
 def read_bytes(path: Path) -> bytes:
+    if scheme(str(path)):
+        raise InputError(f"{without_secrets(str(path))} is an address, where a file is needed. Download it first.")
     try:
-        _check_size(path.name, path.stat().st_size)
-        return path.read_bytes()
+        check_bytes(path.name, path.stat().st_size)
+        with path.open("rb") as file:
+            # A pipe has no size to check beforehand.
+            return file.read() if path.is_file() else read_within_limit(path.name, file)
     except FileNotFoundError:
-        others = [other.name for other in path.parent.glob("*" + path.suffix)] if path.suffix.isascii() else []
+        others = [other.name for other in path.parent.glob("*") if other.suffix == path.suffix]
         hint = suggest(path.name, others, "files there") if others else "Check the path."
         raise InputError(f'there is no file "{path}". {hint}') from None
     except OSError as error:
         raise InputError(f'cannot read "{path}": {error.strerror}. Give the path of a file.') from error
 
 
+def read_standard_input(name: str) -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError('"-" reads a table from standard input, and nothing is piped in. Pipe one in, or name a file.')
+    return read_within_limit(name, sys.stdin.buffer)
+
+
+def read_within_limit(name: str, stream: IO[bytes] | gzip.GzipFile) -> bytes:
+    whole = io.BytesIO()
+    while chunk := stream.read(2**24):
+        whole.write(chunk)
+        check_bytes(name, whole.tell())
+    return whole.getvalue()
+
+
 def unpack(name: str, data: bytes) -> bytes:
-    """The one file inside a zip or gzip; other bytes as they are."""
+    """The one file inside a zip or gzip; other bytes, and a workbook, as they are."""
     try:
-        if data.startswith(b"\x1f\x8b"):
+        if data.startswith(_GZIP):
             with gzip.open(io.BytesIO(data)) as packed:
-                return _read_within_limit(name, packed)  # type: ignore[arg-type]
-        if data.startswith(b"PK\x03\x04"):
+                return read_within_limit(name, packed)
+        if data.startswith(_ZIP) and not is_workbook(data):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 member = _only_member(name, archive)
-                _check_size(name, member.file_size)
+                check_bytes(name, member.file_size)
                 return archive.read(member)
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+    except UNPACKING_ERRORS as error:
         raise InputError(f"cannot unpack {name} ({error}). Unpack it yourself, or fetch it again.") from error
     return data
 
 
+def is_workbook(data: bytes) -> bool:
+    if not data.startswith(_ZIP):
+        return data.startswith(_OLD_EXCEL)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return not _WORKBOOK_PARTS.isdisjoint(archive.namelist())
+    except UNPACKING_ERRORS:
+        return False
+
+
 def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     members = [
-        member
-        for member in archive.infolist()
-        if not member.is_dir() and not Path(member.filename).name.lower().startswith((".", "readme", "licen"))
+        member for member in archive.infolist() if not member.is_dir() and not is_side_file(Path(member.filename).name)
     ]
     if len(members) != 1:
         held = words.listed([member.filename for member in members]) or "no table"
-        raise InputError(f"{name} holds {held}. Unpack it and name one table.")
+        raise InputError(f"{name} holds {held}. Unpack it, and name one table or the folder.")
     return members[0]
-
-
-def _read_within_limit(name: str, packed: IO[bytes]) -> bytes:
-    unpacked = io.BytesIO()
-    while chunk := packed.read(2**24):
-        unpacked.write(chunk)
-        _check_size(name, unpacked.tell())
-    return unpacked.getvalue()
-
-
-def _check_size(name: str, size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"{name} is over {MAX_UNPACKED_BYTES // 2**30} GB unpacked, the limit. Split it or sample it.")
 
 
 def as_utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 without a byte-order mark, and the encoding that it had."""
-    encoding = (
+    found = (
         encoding
         or chardet.detect(data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     )
-    if encoding is None:
+    if found is None:
         raise InputError(f"{name} is not a table that Payoff reads. Save it as CSV, or name its --encoding.")
     try:
-        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding
+        # What chardet names, it has checked, and these need no converting.
+        if encoding is None and codecs.lookup(found).name in ("ascii", "utf-8"):
+            return data, found
+        return data.decode(found).removeprefix("\ufeff").encode(), found
     except (LookupError, UnicodeError) as error:
-        raise InputError(f"cannot read {name} as {encoding} ({error}). Name its encoding with --encoding.") from error
+        raise InputError(f"cannot read {name} as {found} ({error}). Name its encoding with --encoding.") from error

@@ -31,6 +31,9 @@ class Overrules:
     day_first: bool | None = None
     missing: tuple[str, ...] = ()
     kinds: Mapping[str, Kind] = field(default_factory=dict)
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Columns that the file itself declares to be categories.
+    categories: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Table:
     overrules: Overrules = Overrules()
     # For some rows of another table: that table, and which rows. They are copied only when asked for.
     origin: "tuple[Table, Ints] | None" = None
+    # For several files read as one: the name of each, and how many rows it gave.
+    parts: tuple[tuple[str, int], ...] = ()
     _fields: dict[str | Column, Field] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
@@ -85,9 +90,13 @@ class Table:
         if name not in self._fields:
             if self.origin:
                 self._fields[name] = self.origin[0].typed(name).take(self.origin[1])
+            elif name in self.overrules.orders:
+                self._fields[name] = self.typed_as(Column(name, "number", order=self.overrules.orders[name]))
             elif name in self.overrules.kinds:
                 given = self.typed_as(Column(name, self.overrules.kinds[name]))
                 self._fields[name] = replace(given, why="set by --kind")
+            elif name in self.overrules.categories:
+                self._fields[name] = replace(self.typed_as(Column(name, "category")), why="declared in the file")
             else:
                 self._fields[name] = guess_field(name, self._cells_of(name), self._habits)
         return self._fields[name]
@@ -130,7 +139,16 @@ class Table:
         if self.origin:
             return self.origin[0].locate(self.origin[1][rows])
         noun, places = ("row", rows + 1) if self.lines is None else ("line", self.lines[rows])
-        return f"{noun}{'s' if len(rows) > 1 else ''} {words.listed(places[:8].tolist(), 8, len(places))}"
+        shown = places[:8].tolist()
+        if self.parts:
+            files = np.searchsorted(np.cumsum([size for _, size in self.parts]), rows[:8], side="right")
+            shown = [f"{place} of {self.parts[file][0]}" for place, file in zip(shown, files, strict=True)]
+        return f"{noun}{'s' if len(rows) > 1 else ''} {words.listed(shown, 8, len(places))}"
+
+    @property
+    def spelling(self) -> tuple[str | None, bool | None]:
+        """The decimal mark, and whether days come first, where the cells show it."""
+        return self._decimal, self._day_first
 
     def _cells_of(self, name: str) -> pl.Series:
         # Polars would read a name such as ^a$ as a pattern.

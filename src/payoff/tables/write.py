@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 
@@ -69,24 +70,35 @@ class Rows:
             return lambda file: self.frame().write_parquet(file)
         return self._write_workbook if suffix == ".xlsx" else self.write_csv
 
+    def fit_a_worksheet(self) -> bool:
+        frame = self._joined(self._input_columns())
+        if frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
+            return False
+        texts = [cells.alias("cell") for cells in frame if cells.dtype == pl.String]
+        return not any((cells.str.len_chars() > _SHEET_CELL).any() for cells in texts)
+
     def _write_workbook(self, file: IO[bytes]) -> None:
         from xlsxwriter import Workbook
 
-        frame = self.frame()
-        texts = [cells.alias("cell") for cells in frame if cells.dtype == pl.String]
-        too_long = any((cells.str.len_chars() > _SHEET_CELL).any() for cells in texts)
-        if frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS or too_long:
+        if not self.fit_a_worksheet():
             raise InputError("these rows are more than a worksheet holds. Write them as .csv or .parquet.")
+        frame = self.frame()
         settings = {
             "constant_memory": True,
             "strings_to_formulas": False,
             "strings_to_urls": False,
             "nan_inf_to_errors": True,
             "remove_timezone": True,
-            "default_date_format": "yyyy-mm-dd hh:mm:ss",
+            "default_date_format": "yyyy-mm-dd hh:mm:ss" if pl.Datetime in frame.dtypes else "yyyy-mm-dd",
         }
         with Workbook(file, settings) as workbook:
+            # A fixed date, so that the same rows give the same bytes.
+            workbook.set_properties({"created": datetime(2000, 1, 1)})
             sheet = workbook.add_worksheet("rows")
+            for place, cells in enumerate(frame):
+                sheet.set_column(
+                    place, place, min(max(len(cells.name) + 2, 19 if cells.dtype.is_temporal() else 11), 40)
+                )
             # Otherwise {=...} is still written as an array formula.
             sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
             sheet.freeze_panes(1, 0)
@@ -105,6 +117,8 @@ class Rows:
         if cells.dtype != pl.String or self.table is None or self.table.typed(cells.name).kind != "number":
             return cells
         text = cells.alias("cell").str.strip_chars().replace("", None)
+        if text.str.contains("^(0[0-9]+|[0-9]{19,})$").any():
+            return cells
         if not text.cast(pl.Float64, strict=False).equals(self.table.typed(cells.name).values.alias("cell")):
             return cells
         for dtype in (pl.Int64, pl.Float64):

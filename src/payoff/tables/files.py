@@ -1,0 +1,62 @@
+"""A file's bytes as a table, in whichever format they turn out to be."""
+
+import hashlib
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from payoff.errors import InputError
+from payoff.findings import Finding
+from payoff.options import Reading
+from payoff.tables.delimited import read_delimited
+from payoff.tables.frames import read_parquet
+from payoff.tables.sources import as_utf8, is_workbook, unpack
+from payoff.tables.table import Table
+
+_HEAD_BYTES = 2**16
+_JSON = re.compile(rb'\s*(\[\s*)?(\{\s*"|\[\s*["\d])')
+_ARFF = re.compile(rb"(\s|%[^\r\n]*[\r\n])*@relation\b", re.IGNORECASE)
+_MARKUP = re.compile(rb"\s*<(!doctype|html|\?xml|table|head|body)\b", re.IGNORECASE)
+
+
+class CarriedOver(str):
+    """A --sheet that was given for another table, and that this workbook need not have."""
+
+
+def read_file(name: str, stored: bytes, options: Reading) -> Table:
+    with ThreadPoolExecutor(1) as beside:
+        digest = beside.submit(hashlib.sha256, stored)
+        table = _read_unpacked(name, unpack(name, stored), options)
+    return replace(table, source={**table.source, "sha256": digest.result().hexdigest()})
+
+
+def _read_unpacked(name: str, data: bytes, options: Reading) -> Table:
+    if data.startswith(b"PAR1") and b"\0" in data[:_HEAD_BYTES]:
+        return read_parquet(name, data)
+    if is_workbook(data):
+        from payoff.tables.formats.workbook import read_workbook
+
+        return read_workbook(name, data, options, sheet_may_lack=isinstance(options.get("sheet"), CarriedOver))
+    data, encoding = as_utf8(name, data, options.get("encoding"))
+    table = _read_text(name, data, options)
+    notes = table.findings
+    if "encoding" not in options and not encoding.lower().startswith(("utf", "ascii")):
+        message = f"Read {name} as {encoding}. If its accents look wrong, name another with --encoding."
+        notes = (*notes, Finding("encoding", message, routine=True))
+    return replace(table, findings=notes, source={**table.source, "encoding": encoding})
+
+
+def _read_text(name: str, data: bytes, options: Reading) -> Table:
+    head = data[:_HEAD_BYTES]
+    is_named_json = re.search(r"\.(jsonl?|ndjson)(\.gz|\.zip)?$", name.lower())
+    if is_named_json or ("separator" not in options and _JSON.match(head)):
+        from payoff.tables.formats.json_records import read_json
+
+        return read_json(name, data, options)
+    if _ARFF.match(head):
+        from payoff.tables.formats.arff import read_arff
+
+        return read_arff(name, data)
+    if _MARKUP.match(head):
+        raise InputError(f"{name} is a web page or XML, such as a sign-in page. Export the table as CSV or .xlsx.")
+    return read_delimited(name, data, options.get("separator"), options.get("header"))
