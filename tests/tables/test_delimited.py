@@ -62,6 +62,15 @@ SKIPPED = {
     "totals": joined() + "Total,,800\n",
     "unlabelled totals": joined() + ",,800\n",
     "footnote": joined() + "\n(40 rows affected)\n",
+    "export details": "Exported,2024-01-31,\nBy,Ann,\n,,\n" + joined(),
+    "bare export details": "Exported,2024-01-31\nBy,Ann\n\n" + joined(),
+    "title with commas": "Spend, north, 2024\n\n" + joined(),
+    "dashes": joined(rows=[ROWS[0], ["----"] * 3, *ROWS[1:]]),
+    "totals with labels": joined() + "Total,All,800\n",
+    "totals and average": joined() + "Total,,800\nAverage,,20\n",
+    "totals on top": joined(rows=[ROWS[0], ["Total", "", "800"], *ROWS[1:]]),
+    "subtotals": joined(rows=[*ROWS[:9], ["East total", "", "32"], *ROWS[9:20], ["West total", "", "9"], *ROWS[20:]]),
+    "files joined with their marks": joined(rows=ROWS[:9]) + "\ufeff" + joined(rows=[ROWS[0], *ROWS[9:]]),
     "repeated header": joined(rows=[*ROWS[:9], ROWS[0], *ROWS[9:]]),
 }
 
@@ -83,12 +92,57 @@ def test_a_header_one_short_leaves_row_names_unnamed(read):
     assert (table.names, table.cells.row(0)) == (["1", "city", "spend"], ("n0", "Málaga", "0.5"))
 
 
-def test_years_are_a_header(read):
-    assert read("state,2019,2020\na,1,2\nb,3,4\n").names == ["state", "2019", "2020"]
+@pytest.mark.parametrize("periods", ["2019,2020", "2015,2020", "2024-01,2024-02"])
+def test_periods_are_a_header(read, periods):
+    assert read(f"state,{periods}\na,1,2\nb,3,4\n").names == ["state", *periods.split(",")]
 
 
-def test_a_customer_called_total_stays(read):
-    assert len(read(joined() + "Total,Köln,3.5\n")) == 41
+def test_the_header_can_be_overruled(read):
+    assert read("name,10%,50%\na,1,2\nb,3,4\n", header=True).names == ["name", "10%", "50%"]
+    assert len(read("Ann,Leeds\nBob,York\n", header=False)) == 2
+
+
+@pytest.mark.parametrize("row", ["Total,Köln,3.5", "Total Energies,,3.5", "n41,,", "n41,Köln,tbd", "n41,Bonn,tbd"])
+@pytest.mark.parametrize("place", [2, 41])
+def test_odd_rows_stay(read, row, place):
+    table = read(joined(rows=[*ROWS[:place], [""], [row], *ROWS[place:]]))
+    assert (table.names, len(table)) == (ROWS[0], 41)
+
+
+def test_a_second_table_is_not_mixed_in(read):
+    table = read("name,visits,spend\n" + "a,1,2.5\nb,3,4.5\n" * 5 + "\nTargets\nregion,plan,actual\nnorth,5,6\n")
+    assert len(table) == 10
+    assert "line 13" in table.findings[0].message
+
+
+@pytest.mark.parametrize(
+    "lines", [["spend", "1,5", "2,25"], ["full name", "Ann Lee", "Bo Ek"], ["seen at", "2024-01-31 10:00"]]
+)
+def test_a_lone_column_is_not_split(read, lines):
+    assert read("\n".join(lines) + "\n").cells.to_dict(as_series=False) == {lines[0]: lines[1:]}
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_trailing_blanks_that_the_exporter_trimmed_are_blanks(read, separator):
+    rows = [[*ROWS[0], "note"], *([*row, "late"][: 3 + (place % 3 == 0)] for place, row in enumerate(ROWS[1:]))]
+    table = read(joined(separator, rows=rows).replace(".5", ",5" if separator == ";" else ".5"))
+    assert table.sound_rows().all()
+    assert (table.typed("spend").values[1], table.cells["note"][:2].to_list()) == (1.5, ["late", None])
+    assert "lines 3, 4" in table.findings[0].message
+
+
+def test_rows_that_lost_a_middle_field_are_not_taken_as_trimmed(read):
+    with pytest.raises(InputError, match="fewer than its 3 fields"):
+        read(joined(rows=[row[::2] if place % 3 == 1 else row for place, row in enumerate(ROWS)]))
+
+
+def test_one_late_accent_decides_the_encoding(read):
+    assert read("name,n\n" + "plain,1\n" * 40_000 + "Köln,2\n").cells["name"][-1] == "Köln"
+
+
+def test_the_encoding_and_separator_can_be_overruled(read):
+    table = read("a!b\nЖ!1,2\n".encode("koi8-r"), encoding="koi8-r", separator="!")
+    assert table.cells.rows() == [("Ж", "1,2")]
 
 
 def test_ragged_rows_are_kept_whole_and_named(read):
@@ -114,12 +168,23 @@ def test_twin_and_odd_headers_all_work(read):
         (zipped(a="x\n1", b="x\n2"), "a and b"),
         (zipped(table=joined())[:60], "unpack"),
         (",".join(["1"] * 20_001), "limit"),
+        ("a,b\n1,2\n3," + "x" * 10_000_001, "line 3 .* limit"),
+        ("<!DOCTYPE html>\n<title>Sign in</title>", "web page"),
     ],
-    ids=["empty", "header", "open quote", "ragged", "two members", "cut zip", "too wide"],
+    ids=["empty", "header", "open quote", "ragged", "two members", "cut zip", "too wide", "long cell", "page"],
 )
 def test_refusals_name_the_cause(read, content, remedy):
     with pytest.raises(InputError, match=remedy):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "packed", [zipped(table=joined() * 9), gzip.compress(joined().encode() * 9)], ids=["zip", "gz"]
+)
+def test_the_unpacked_size_is_limited(read, packed, monkeypatch):
+    monkeypatch.setattr("payoff.tables.limits.MAX_UNPACKED_BYTES", 2000)
+    with pytest.raises(InputError, match="unpacked, the limit"):
+        read(packed)
 
 
 @given(

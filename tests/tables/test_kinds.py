@@ -111,6 +111,19 @@ def test_row_numbers_are_told_from_measurements():
     assert typed(random.integers(0, 40, 3000), "number_of_accounts").kind == "number"
 
 
+@pytest.mark.parametrize(("name", "start"), [("zip", 10_000), ("card", 4 * 10**18)])
+def test_digits_that_label_are_categories(name, start):
+    assert typed([str(start + row % 7) for row in range(100)], name).kind == "category"
+
+
+def test_day_numbers_under_a_date_heading_are_dates():
+    assert typed(["45384", "45385"], "order_date").values[0] == days(2024, 4, 2)
+
+
+def test_dates_in_two_orders_are_reported():
+    assert typed(["25/03/2024", "03/25/2024"] * 10).findings[0].code == "mixed-dates"
+
+
 def test_overrules():
     assert typed(["-1", "3", "-1.0"], missing=-1).values.to_list() == [None, 3, None]
     assert typed(["1", "2"], kind="x=category").kind == "category"

@@ -75,12 +75,9 @@ def split_part(source: str) -> tuple[str, str | None]:
         cut = next((cut for cut in cuts if os.path.exists(local_path(source[:cut]))), len(source))  # noqa: PTH110
         return source[:cut], source[cut + 1 :] or None
     address, _, part = source.partition("#")
-    # A web address may carry a token there, or a place in a page.
-    return (
-        (source, None)
-        if has_unclear_login(source) or "#" + _HIDDEN in without_secrets(source)
-        else (address, part or None)
-    )
+    # A web address may carry a token there, which a message about a missing sheet would quote.
+    may_be_secret = not is_database(source) and without_secrets(source).endswith(f"#{_HIDDEN}")
+    return (source, None) if has_unclear_login(source) or may_be_secret else (address, part or None)
 
 
 def local_path(source: str) -> Path:

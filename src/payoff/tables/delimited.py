@@ -24,6 +24,7 @@ _SEPARATORS = ("\t", ";", "|", ",")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _SAMPLE_BYTES = 2**20
 _SAMPLE_RECORDS = 200
+_NUMBER_WITH_COMMA = re.compile(r"(?<![\d.,])\d+(\.\d{3})*,\d+(?![\d.,])")
 _BATCH_CELLS = 1_000_000
 
 # The line that a record starts on, and its fields.
@@ -70,18 +71,28 @@ def _guess_separator(name: str, head: str) -> str:
         body = sample[_find_start(sample, width)[0] :]
         return sum(len(fields) == width for _, fields in body) / len(body), len(body)
 
+    usual = _SEPARATORS[:-1] if _commas_are_decimal(head) else _SEPARATORS
     # Rarer separators are believed only when they split every line alike.
-    for candidates, least in ((_SEPARATORS, 0.8), (("^", "~", "\x01", "\x1f", " ", ":"), 0.95), (_SEPARATORS, 0.01)):
+    for candidates, least in ((usual, 0.8), (("^", "~", "\x01", "\x1f", " ", ":"), 0.95), (usual, 0.01)):
         fits = {separator: fit(separator) for separator in candidates}
         best = max(fits, key=lambda separator: fits[separator][0] * fits[separator][1])
-        if fits[best][0] >= least and (best not in " :" or _first_line_splits(head, best)):
+        if fits[best][0] >= least and (best not in " :" or not _is_one_column(name, head, best)):
             return best
-    return ","
+    return usual[-1]
 
 
-def _first_line_splits(head: str, separator: str) -> bool:
-    """A lone column of full names or times has a header that does not split."""
-    return separator in head.strip().partition("\n")[0].strip()
+def _commas_are_decimal(head: str) -> bool:
+    """Under a first line with no comma, every comma stands inside a number."""
+    first, *rest = head.strip().split("\n", _SAMPLE_RECORDS)[:_SAMPLE_RECORDS]
+    body = "\n".join(rest)
+    return "," not in first and "," in body and "," not in _NUMBER_WITH_COMMA.sub("", body)
+
+
+def _is_one_column(name: str, head: str, separator: str) -> bool:
+    """A lone column of full names or times has a header that does not split, or in a CSV no number beside it."""
+    if separator not in head.strip().partition("\n")[0].strip():
+        return True
+    return name.lower().endswith(".csv") and not re.search(r'  |" "|[ :]-?[\d.]+\r?\n(?<!:\d\d\n)(?<!:\d\d\r\n)', head)
 
 
 def _records(name: str, text: io.TextIOBase, separator: str) -> Iterator[Record]:

@@ -52,13 +52,20 @@ def table_from_grid(name: str, grid: Grid, has_header: bool | None = None, retyp
         headers = [cell or "" for cell in grid.cells.row(start)]
         start += 1
         if len(top) > start + 1 and layout.is_units_row(top[start], top[start + 1 :]):
-            skipped["of units"] = [int(grid.lines[start])]
+            skipped["of units or dashes"] = [int(grid.lines[start])]
             start += 1
     elif has_header is None:
         message = f"{name} has no header, so its columns are numbered from 1. If it has one, pass --header."
         notes.append(Finding("no-header", message, routine=True))
 
     grid = grid.slice(start, len(grid.lines))
+    if (end := layout.second_table(grid.cells, grid.lines, headers)) < len(grid.lines):
+        message = (
+            f"Another table starts on line {grid.lines[end]} of {name}, so the last "
+            f"{words.count(len(grid.lines) - end, 'line')} went unread. If they belong here, remove their header."
+        )
+        notes.append(Finding("second-table", message))
+        grid = grid.slice(0, end)
     end = layout.end_of_rows(grid.cells, grid.ragged)
     skipped["of totals or notes below the table"] = grid.lines[end:].tolist()
     grid = grid.slice(0, end)

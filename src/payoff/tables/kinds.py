@@ -54,14 +54,20 @@ def _guess(name: str, cells: pl.Series, habits: Habits) -> Field:
         return _date_field(Column(name, "date"), cells, habits)
     sample = glance(cells).cast(pl.String)
     sample = sample.filter(~is_blank_mark(sample)) if plain_numbers(sample) is None else sample
-    if _like_dates(sample) and _fits(found := _date_field(Column(name, "date"), cells, habits), cells):
+    like_dates = _like_dates(sample)
+    if like_dates and _fits(found := _date_field(Column(name, "date"), cells, habits), cells):
         return found
     if _like_numbers(sample) and _fits(found := _number_field(Column(name, "number"), cells, habits), cells):
         if is_named_as_date(name) and found.values.is_between(*dates.LIKELY_SERIALS).all() and found.distinct:
             days = dates.serial_days(found.values)
             return Field(Column(name, "date"), days, "holds a spreadsheet's day numbers", found.findings)
         return _number_or_code(found, cells, sample)
-    return _text_field(name, cells)
+    message = (
+        f"{name} looks like dates, but too many fit no one format, so it was read as text. "
+        f"Write them one way, or pass {words.flag('kind', name + '=date')} to read the others as blank."
+    )
+    notes = (Finding("mixed-dates", message, (name,)),) if like_dates else ()
+    return replace(_text_field(name, cells), findings=notes)
 
 
 def _fits(field: Field, cells: pl.Series) -> bool:

@@ -17,6 +17,8 @@ _TOTAL_WORD = r"(grand |sub[- ]?)?(totals?|sum|summe|gesamt|gesamtergebnis|totaa
 _SUMMARY = re.compile(rf"({_TOTAL_WORD}|average|mean|count)\W*(\(?\d.*)?", re.IGNORECASE)
 _MAY_BE_TOTAL = rf"(?i)^\s*{_TOTAL_WORD}\b|\b{_TOTAL_WORD}\W*$"
 _PERIOD = re.compile(r"(19|20)\d\d[-/]\d\d?([-/]\d\d?( 00:00:00)?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}")
+_YEAR = r"(19|20)\d\d"
+_RULE = re.compile(r"[-=+:| ]+")
 _UNIT = re.compile(r"[-%$€£¥]|[(\[].*[)\]]|\D{1,12}")
 
 Row = list[str]
@@ -51,22 +53,47 @@ def title_rows(top: list[Row], lines: Ints) -> int:
     filled = list(map(_filled, top))
     near = range(min(MOST_LINES_AROUND, len(top) - 1))
     for place in reversed(near[1:]):
-        above = max(filled[:place])
-        stands_out = filled[place] > above or (filled[place] == above and lines[place] > lines[place - 1] + 1)
-        if stands_out and top[place] not in top[:place] and _names_figures(top[place], top[:place], top[place + 1 :]):
+        after_gap = lines[place] > lines[place - 1] + 1
+        if filled[place] + after_gap > max(filled[:place]) and _outranks_rows_above(top, place, after_gap):
             return place
     first_full = next((place for place in near if filled[place] > max(filled) / 2), 0)
     return first_full if first_full and is_header(top[first_full], top[first_full + 1 :]) else 0
 
 
-def _names_figures(row: Row, above: list[Row], below: list[Row]) -> bool:
-    """Whether the row has a word over every column of figures, and is no mere row with a slip in it."""
+def _outranks_rows_above(top: list[Row], place: int, after_gap: bool) -> bool:
+    row, above, below = top[place], top[:place], top[place + 1 :]
     figures = _figure_columns(below)
-    if not figures or not all(_is_word(row[place]) for place in figures) or any(map(_is_figure, row)):
+    if row in above or not _could_be_names(row, figures, below):
         return False
-    is_value = any(cell and cell == other[place] for other in below for place, cell in enumerate(row))
-    rows_above = sum(all(_is_figure(other[place]) for place in figures) for other in above)
-    return not is_value and (len(figures) > 1 or rows_above < 3)
+    if not figures:
+        return after_gap and place > 1 and _filled(row) > max(map(_filled, above))
+    # One word over one column of figures may be a slip in a row, so a full header further up keeps its place.
+    has_header = any(all(other) and _could_be_names(other, figures, below) for other in above[:-1])
+    return len(figures) > 1 or len(row) == 2 or not has_header
+
+
+def _could_be_names(row: Row, figures: list[int], others: list[Row]) -> bool:
+    """Whether the row has its own word over each column of figures, and no cell that other rows have too."""
+    names = {row[place] for place in figures}
+    if len(names) < len(figures) or not all(map(_is_word, names)) or any(map(_is_figure, row)):
+        return False
+    return not any(cell and cell == other[place] for other in others for place, cell in enumerate(row))
+
+
+def second_table(cells: pl.DataFrame, lines: Ints, headers: list[str]) -> int:
+    """Where another header follows an empty line, perhaps under a title; else the end of the rows."""
+    gaps = np.flatnonzero(np.diff(lines) > 1)[:MOST_LINES_AROUND] + 1
+    usual = text_rows(cells[:ROWS_TO_JUDGE_BY]) if len(gaps) else []
+    known = {header.strip().lower() for header in headers} - {""}
+    for gap in gaps[gaps > 2].tolist():
+        row, *after = text_rows(cells[gap : gap + 3])
+        row, *after = after if _filled(row) == 1 and after else (row, *after)
+        figures = [place for place in _figure_columns(usual[:gap]) if row[place]]
+        is_repeat = known <= {cell.lstrip("\ufeff").lower() for cell in row} and bool(known)
+        is_followed = bool(after) and any(map(_is_figure, after[0]))
+        if len(figures) > 1 and is_followed and not is_repeat and _could_be_names(row, figures, usual[:gap]):
+            return gap
+    return cells.height
 
 
 def is_header(row: Row, below: list[Row]) -> bool:
@@ -86,7 +113,8 @@ def is_header(row: Row, below: list[Row]) -> bool:
             for place, cell in enumerate(row)
             if _is_word(cell) and len({other[place] for other in below}) <= len(below) / 10
         ]
-        return len(repeating) > 1 and not any(recurring)
+        are_years = all(re.fullmatch(_YEAR, row[place]) and len(below[0][place]) != 4 for place in figures)
+        return len(repeating) + are_years > 1 and not any(recurring)
     return sum(recurring) <= len(recurring) / 2
 
 
@@ -101,14 +129,16 @@ def _names_periods(row: Row, below: list[Row], figures: list[int]) -> bool:
     if numbers == list(range(numbers[0], numbers[0] + len(numbers))):
         return 1900 <= numbers[0] <= 2100 or (numbers[0] <= 1 and len(numbers) > 3)
     are_years = all(1900 <= one < other <= 2100 for one, other in pairwise(numbers))
-    return are_years and not any(re.fullmatch(r"(19|20)\d\d", cell) for cell in under)
+    return are_years and not any(re.fullmatch(_YEAR, cell) for cell in under)
 
 
 def is_units_row(row: Row, below: list[Row]) -> bool:
+    """Units under the columns of figures, or a rule of dashes under the header."""
     figures = _figure_columns(below)
-    units = [place for place, cell in enumerate(row) if cell]
-    says_something = any(row[place].lower() not in (*BLANK_IN_NUMBERS, "-", ".", "*") for place in units)
-    return says_something and all(place in figures and _UNIT.fullmatch(row[place]) for place in units)
+    filled = [(place, cell) for place, cell in enumerate(row) if cell]
+    if all(cell.lower() in BLANK_IN_NUMBERS for _, cell in filled) or row == ["-"]:
+        return False
+    return all(_RULE.fullmatch(cell) or (place in figures and _UNIT.fullmatch(cell)) for place, cell in filled)
 
 
 def end_of_rows(cells: pl.DataFrame, ragged: Mask) -> int:
@@ -178,5 +208,6 @@ def repeated_headers(cells: pl.DataFrame, headers: list[str]) -> Mask:
     repeats = np.full(cells.height, sum(map(bool, headers)) > 1)
     for column, header in zip(cells, headers, strict=True):
         if header and repeats.any():
-            repeats &= column.eq_missing(header).to_numpy()
+            spellings = [header, header.upper(), header.lower(), f"\ufeff{header}", f'\ufeff"{header}"']
+            repeats &= column.is_in(spellings).fill_null(False).to_numpy()
     return repeats

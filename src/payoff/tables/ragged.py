@@ -50,7 +50,7 @@ def _trimmed(table: Table, short: Mask) -> Mask:
     whole = table.cells.filter(table.sound_rows())
     is_habit = short.sum() >= max(_FEWEST_TRIMMED, len(table) / 100)
     has_long_rows = (~table.sound_rows() & ~short).sum() > short.sum() / 10
-    if not is_habit or has_long_rows or whole.to_series(-1).has_nulls():
+    if not is_habit or has_long_rows or whole.is_empty() or whole.to_series(-1).has_nulls():
         return np.zeros(len(table), bool)
     suits = np.ones(short.sum(), bool)
     for usual, cells in zip(whole, table.cells.filter(short), strict=True):
