@@ -152,6 +152,16 @@ def test_ragged_rows_are_kept_whole_and_named(read):
     assert table.sound_rows().sum() == 40
 
 
+@pytest.mark.parametrize("end", ["", "\n\n", "\r\n\r\n"])
+def test_lines_are_counted_past_breaks_in_quotes(read, end):
+    table = read('a,b\n"x\ny\nz",1\nw,\n"v\nu",3' + end)
+    assert (table.lines.tolist(), table.cells["b"].to_list()) == ([2, 5, 6], ["1", None, "3"])
+
+
+def test_inch_marks_join_no_rows(read):
+    assert read('a,b\nbolt 5",1\nnut,2\npipe 6" wide,3\n').cells["a"].to_list() == ['bolt 5"', "nut", 'pipe 6" wide']
+
+
 def test_twin_and_odd_headers_all_work(read):
     table = read('a,a,"a,b",^a$,*,a[0],名前\n' + "1,2,3,4,5,6,7\n" * 3)
     assert [field.values[0] for field in table.fields()] == [1, 2, 3, 4, 5, 6, 7]

@@ -53,7 +53,9 @@ def test_the_whole_column_decides():
     assert '"many"' in typed([*whole, "many"]).findings[0].message
 
 
-@pytest.mark.parametrize("cells", [["1", "2", "3"] * 30 + ["4 or more"] * 5, ["6 months", "2 years"] * 20])
+@pytest.mark.parametrize(
+    "cells", [["1", "2", "3"] * 30 + ["4 or more"] * 5, ["6 months", "2 years"] * 20, ["None", "unknown"]]
+)
 def test_answers_that_only_look_like_numbers_are_categories(cells):
     assert typed(cells).kind == "category"
 
@@ -69,6 +71,8 @@ def test_answers_that_only_look_like_numbers_are_categories(cells):
         (["2 April 2024", "1-Mar-05", "Mar 5, 2024"], (2024, 4, 2)),
         (["2024-04-02T01:30:00+05:30", "2024-04-02 10:00Z"], (2024, 4, 1, 20)),
         (["4/22/2024 12:30 AM", "4/22/2024 1:00 PM"], (2024, 4, 22, 0, 30)),
+        (["2024-04-02 01:30:00", "2024-04-03 23:59:59"], (2024, 4, 2, 1, 30)),
+        (["2024-04-02T01:30:00.250Z", "2024-04-03T23:59:59Z"], (2024, 4, 2, 1, 30, 0, 250_000)),
         ([date(2024, 4, 2)], (2024, 4, 2)),
     ],
 )

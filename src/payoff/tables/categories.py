@@ -4,7 +4,8 @@ import polars as pl
 
 # NA and None are absent: one is Namibia, the other an answer.
 BLANK_IN_TEXT = ("", "null", "#n/a", "n/a", "nan", "?", "\\n", "<na>")
-BLANK_IN_NUMBERS = (*BLANK_IN_TEXT, "na", "none", "nil", "nat", "n.a.", "missing", "unknown", "(blank)")
+MAY_BE_ANSWERS = ("none", "nil", "missing", "unknown")
+BLANK_IN_NUMBERS = (*BLANK_IN_TEXT, *MAY_BE_ANSWERS, "na", "nat", "n.a.", "(blank)")
 
 
 def category_keys(cells: pl.Series) -> pl.Series:

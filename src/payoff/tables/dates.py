@@ -101,6 +101,17 @@ def _seconds_into_day() -> pl.Expr:
     return hour * 3600 + part("minute") * 60 + part("second") - offset
 
 
+def plain_moments(cells: pl.Series) -> pl.Series | None:
+    """The quick way, for a column of time stamps that are all spelt as a database would."""
+    for gap, end in ((" ", ""), ("T", ""), ("T", "Z")):
+        spelling = rf"^[12][0-9]{{3}}-[0-9-]{{5}}{gap}[0-9:]{{8}}(\.[0-9]+)?{end}$"
+        if all(part.str.contains(spelling).all() for part in (cells.head(20), cells)):
+            fraction = "%.f" if cells.str.contains(".", literal=True).any() else ""
+            layout = f"%Y-%m-%d{gap}%H:%M:%S{fraction}{end}"
+            return native_days(cells.str.to_datetime(layout, time_unit="ms", strict=False, cache=False))
+    return None
+
+
 def native_days(dates: pl.Series) -> pl.Series:
     return dates.dt.epoch("ms") / (1000 * SECONDS_A_DAY)
 

@@ -136,7 +136,7 @@ def _find_start(sample: list[Record], width: int) -> tuple[int, int]:
 
 
 def _split_quickly(data: bytes, separator: str, width: int, first_line: int) -> Grid | None:
-    """Polars' reading, if counting proves that each line was one whole row."""
+    """Polars' reading, if counting proves that every row was whole."""
     try:
         cells = pl.read_csv(
             data,
@@ -151,9 +151,17 @@ def _split_quickly(data: bytes, separator: str, width: int, first_line: int) -> 
     for _ in range(first_line - 1):
         start = data.index(b"\n", start) + 1
     body = np.frombuffer(data, np.uint8, offset=start)
-    if cells.height != _count(body, "\n") + (not data.endswith(b"\n")):
-        return None
     has_quotes = b'"' in data
+    breaks = np.zeros(cells.height, int)
+    line_count = _count(body, "\n") + (not data.endswith(b"\n"))
+    if has_quotes and cells.height < line_count:
+        breaks = cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))).to_series().to_numpy()
+        if cells.filter(breaks > 0).select(_swallowed_rows(separator, width).any()).item():
+            return None
+    if cells.height + breaks.sum() != line_count:
+        return None
+    tail = data[-100:]
+    cells = cells.head(cells.height - max(tail[len(tail.rstrip(b"\r\n")) :].count(b"\n") - 1, 0))
     if cells.to_series(width - 1).has_nulls():
         within = sum(column.str.count_matches(separator, literal=True).sum() for column in cells) if has_quotes else 0
         if _count(body, separator) != cells.height * (width - 1) + within:
@@ -164,7 +172,8 @@ def _split_quickly(data: bytes, separator: str, width: int, first_line: int) -> 
         return None
     if has_quotes and b'""' in data:
         cells = cells.with_columns(pl.all().replace("", None))
-    return Grid(cells, np.arange(first_line, first_line + cells.height), np.zeros(cells.height, bool))
+    lines = first_line + np.arange(len(breaks)) + np.cumsum(breaks) - breaks
+    return Grid(cells, lines[: cells.height], np.zeros(cells.height, bool))
 
 
 def _count(body: np.ndarray, character: str) -> int:

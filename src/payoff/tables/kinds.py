@@ -10,7 +10,7 @@ import polars as pl
 from payoff import words
 from payoff.findings import Finding
 from payoff.tables import dates
-from payoff.tables.categories import BLANK_IN_TEXT, category_keys, is_blank_mark, merge_spellings
+from payoff.tables.categories import BLANK_IN_TEXT, MAY_BE_ANSWERS, category_keys, is_blank_mark, merge_spellings
 from payoff.tables.column import Column, Field, looked_up
 from payoff.tables.identifiers import is_named_as_code, is_named_as_date, names_an_entity, why_identifier
 from payoff.tables.numbers import THOUSANDS_LIKE, plain_numbers, spell_numbers
@@ -75,6 +75,8 @@ def _fits(field: Field, cells: pl.Series) -> bool:
     strays = _strays(cells, field.values)
     if strays.is_empty():
         return True
+    if not field.values.count() and category_keys(strays.unique()).is_in(MAY_BE_ANSWERS).any():
+        return False
     words_among = int((~is_blank_mark(strays)).sum())
     share = words_among / max(field.values.count() + words_among, 1)
     # Among a handful of numbers, a common "4 or more" is one more answer.
@@ -167,6 +169,8 @@ def _date_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
     if cells.dtype in (pl.Date, pl.Datetime):
         return Field(column, dates.native_days(cells), "stored as dates")
     cells = cells.cast(pl.String)
+    if (moments := dates.plain_moments(cells)) is not None:
+        return _parsed(Column(column.name, "date", day_first=habits.day_first), cells, moments, "holds dates")
     distinct = cells.drop_nulls().unique()
     spelt = dates.spell_dates(distinct)
     day_first = spelt.evident_order() if habits.day_first is None else habits.day_first
