@@ -179,9 +179,10 @@ def test_twin_and_odd_headers_all_work(read):
         (zipped(table=joined())[:60], "unpack"),
         (",".join(["1"] * 20_001), "limit"),
         ("a,b\n1,2\n3," + "x" * 10_000_001, "line 3 .* limit"),
+        ((joined() + "ö").encode()[:-1], "end of data"),
         ("<!DOCTYPE html>\n<title>Sign in</title>", "web page"),
     ],
-    ids=["empty", "header", "open quote", "ragged", "two members", "cut zip", "too wide", "long cell", "page"],
+    ids=["empty", "header", "open quote", "ragged", "two members", "cut zip", "too wide", "long cell", "cut", "page"],
 )
 def test_refusals_name_the_cause(read, content, remedy):
     with pytest.raises(InputError, match=remedy):

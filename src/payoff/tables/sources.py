@@ -96,8 +96,8 @@ def as_utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if found is None:
         raise InputError(f"{name} is not a table that Payoff reads. Save it as CSV, or name its --encoding.")
     try:
-        # What chardet names, it has checked, and these need no converting.
-        if encoding is None and codecs.lookup(found).name in ("ascii", "utf-8"):
+        # These need no converting, and chardet has checked all but a last character that is cut short.
+        if encoding is None and codecs.lookup(found).name in ("ascii", "utf-8") and data[-1:].isascii():
             return data, found
         return data.decode(found).removeprefix("\ufeff").encode(), found
     except (LookupError, UnicodeError) as error:

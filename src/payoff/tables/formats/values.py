@@ -46,7 +46,9 @@ def as_text(value: Any) -> str | None:
 def _numbers(values: Sequence[Any], types: set[type]) -> pl.Series | None:
     """None where a whole number is too long to keep its digits."""
     if types & {int, Decimal}:
-        wholes = (value for value in values if type(value) is int or (type(value) is Decimal and value.is_finite()))
+        wholes = (
+            int(value) for value in values if type(value) is int or (type(value) is Decimal and value.is_finite())
+        )
         if any(abs(value) > _EXACT_IN_A_FLOAT for value in wholes):
             return None
     if not types <= {int, float}:
