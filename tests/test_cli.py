@@ -10,6 +10,7 @@ import pytest
 from samples import customers
 
 import payoff
+from payoff.cli.app import build_app
 
 DECIDE = ("decide", "history.csv", "--target", "left")
 
@@ -76,3 +77,8 @@ def test_a_terminal_sees_a_progress_bar_and_the_json_stays_clean(tmp_path):
             shown += os.read(screen, 4096)
         assert process.stdout.read().startswith(b'{\n  "headline"')
     assert "━" in shown.decode(errors="ignore")
+
+
+def test_completion_knows_the_commands_and_their_options():
+    script = build_app().generate_completion(shell="bash")
+    assert all(word in script for word in ("--install-completion", "snapshot", "--as-of"))

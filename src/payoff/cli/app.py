@@ -16,7 +16,7 @@ import payoff
 from payoff import words
 from payoff.cli.signatures import command_signature, usage
 from payoff.errors import InputError
-from payoff.results.result import Result
+from payoff.results.result import REPORT, Result
 from payoff.results.terminal import WIDTH, printable, render_text
 
 QUESTIONS: dict[str, Callable[..., Result]] = {
@@ -58,6 +58,7 @@ def build_app(arguments: Sequence[str] = ()) -> App:
         version=payoff.__version__,
         help_format="plaintext",
     )
+    app.register_install_completion_command(help="Set up tab completion for bash, zsh or fish.")
     wanted = [name for name in QUESTIONS if name in arguments[:1]] or QUESTIONS
     for name in wanted:
         app.command(_command(name), name=name, usage=usage(name, QUESTIONS[name]))
@@ -71,6 +72,11 @@ def _command(name: str) -> Callable[..., None]:
         to_stdout = options.get("rows") == "-"
         if json and to_stdout:
             raise InputError("--json and --rows - both write to standard output. Give --rows a file's name.")
+        is_guided = name == "decide" and "target" not in options and sys.stdin.isatty() and sys.stderr.isatty()
+        if is_guided:
+            from payoff.cli import interview
+
+            options = interview.complete_options(arguments[0], options)
         if name in _ALWAYS_WRITE and not options.keys() & {"out", "rows"}:
             options["out"] = _new_folder(name, arguments)
         result = question(*arguments, **options)
@@ -87,6 +93,8 @@ def _command(name: str) -> Callable[..., None]:
             )
         for line in _what_was_written(result, options):
             print(line if json else f"\n{line}", file=stream)
+        if is_guided and "out" in options:
+            interview.offer_report(Path(options["out"]).expanduser() / REPORT)
 
     # One line a paragraph, for the help to wrap.
     command.__doc__ = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(question) or "")

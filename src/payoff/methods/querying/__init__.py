@@ -1,0 +1,1 @@
+"""SQL over tables that have been read."""

@@ -1,0 +1,101 @@
+"""The tables of a query: what each is called, and its columns as SQL should see them."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from payoff.errors import InputError
+from payoff.options import Reading, Source, names
+from payoff.tables.column import Column, Field
+from payoff.tables.dates import SECONDS_A_DAY
+from payoff.tables.identifiers import is_named_as_code
+from payoff.tables.read import for_another_table, read_table
+from payoff.tables.table import Table
+
+
+def name_sources(given: Sequence[Source]) -> dict[str, Source]:
+    if not given:
+        raise InputError('query needs a table after the SQL, as in: payoff query "SELECT * FROM orders" orders.csv')
+    sources: dict[str, Source] = {}
+    for name, source in _with_names(given):
+        if name.casefold() in map(str.casefold, sources):
+            raise InputError(f'two tables would be called "{name}". Give one its own name, as in other=PATH.')
+        sources[name] = source
+    return sources
+
+
+def _with_names(given: Sequence[Source]) -> Iterator[tuple[str, Source]]:
+    for place, source in enumerate(given, 1):
+        if isinstance(source, Mapping):
+            yield from ((str(name), each) for name, each in source.items())
+        elif not isinstance(source, str | os.PathLike):
+            yield f"t{place}", source
+        else:
+            name, _, path = str(source).partition("=")
+            is_named = path and name.isidentifier() and not Path(source).exists()
+            yield (name, path) if is_named else (_stem(str(source)), source)
+
+
+def _stem(source: str) -> str:
+    path = Path(source.partition("?")[0] if "://" in source else source)
+    return "stdin" if source == "-" else Path(path.stem).stem if path.suffix.lower() in (".gz", ".zip") else path.stem
+
+
+def read_tables(sources: Mapping[str, Source], options: Reading) -> dict[str, Table]:
+    """A --kind holds in whichever tables have its column."""
+    if len(sources) == 1:
+        return {name: read_table(source, options, frame_name=name) for name, source in sources.items()}
+    tables, kinds = {}, names(options, "kind")
+    unmatched = set(kinds)
+    for name, source in sources.items():
+        tables[name] = read_table(source, for_another_table(options), frame_name=name)
+        if own := [kind for kind in kinds if tables[name].find(kind.rpartition("=")[0])]:
+            tables[name] = read_table(source, {**options, "kind": own}, frame_name=name)
+            unmatched -= set(own)
+    if unmatched:
+        raise InputError(f'--kind "{min(unmatched)}" names no column of these tables. Write it as COL=KIND.')
+    return tables
+
+
+def typed_frames(tables: Mapping[str, Table]) -> dict[str, pl.DataFrame]:
+    columns = {name: [_typed(table, field) for field in table.fields()] for name, table in tables.items()}
+    # Codes that are plain whole numbers should sort as numbers, unless they may be joined to ones such as 007.
+    whole = {
+        (name, cells.name): None if cells.name in tables[name].overrules.kinds else _as_whole_numbers(cells)
+        for name in tables
+        for cells in columns[name]
+        if cells.dtype == pl.String
+    }
+    textual = {column.casefold() for (_, column), numbers in whole.items() if numbers is None}
+    return {
+        name: pl.DataFrame(
+            [cells if cells.name.casefold() in textual else whole.get((name, cells.name), cells) for cells in table]
+        )
+        for name, table in columns.items()
+    }
+
+
+def _typed(table: Table, field: Field) -> pl.Series:
+    stored, values = table.cells.get_column(field.name).alias("cell"), field.values.alias("cell")
+    if stored.dtype == pl.Boolean:
+        values = stored
+    elif field.kind == "category" and is_named_as_code(field.name) and field.name not in table.overrules.kinds:
+        # Merging spellings would make one customer of a1 and A1.
+        values = table.typed_as(Column(field.name, "id")).values
+    elif field.kind == "date" and (values == values.floor()).all():
+        values = values.cast(pl.Int32).cast(pl.Date)
+    elif field.kind == "date":
+        values = (values * SECONDS_A_DAY * 1000).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+    elif field.kind == "number" and (values == values.floor()).all():
+        # A float holds only 15 digits for certain.
+        whole = (values if (values.abs() < 2**53).all() else stored).cast(pl.Int64, strict=False)
+        values = whole if whole.cast(pl.Float64).equals(values) else values
+    return values.alias(field.name)
+
+
+def _as_whole_numbers(cells: pl.Series) -> pl.Series | None:
+    text = cells.alias("cell")
+    numbers = text.cast(pl.Int64, strict=False)
+    return numbers.alias(cells.name) if numbers.count() and numbers.cast(pl.String).equals(text) else None

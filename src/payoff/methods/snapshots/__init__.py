@@ -1,0 +1,1 @@
+"""From an event log to one row an entity, as of a date."""
