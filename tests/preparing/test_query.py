@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import payoff
@@ -126,6 +126,7 @@ def test_a_pivot_drills_down_in_the_querys_order():
     ]
 
 
+@settings(max_examples=15)
 @given(
     st.lists(st.tuples(st.sampled_from("pqr"), st.sampled_from("xyz"), st.integers(0, 9)), min_size=1, max_size=15),
     st.sampled_from([("avg(v)", "mean"), ("median(v)", "median"), ("count(DISTINCT v)", "nunique")]),

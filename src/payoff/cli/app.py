@@ -57,6 +57,7 @@ def build_app(arguments: Sequence[str] = ()) -> App:
         "Start with `payoff demo`.",
         version=payoff.__version__,
         help_format="plaintext",
+        suppress_keyboard_interrupt=False,
     )
     app.register_install_completion_command(help="Set up tab completion for bash, zsh or fish.")
     wanted = [name for name in QUESTIONS if name in arguments[:1]] or QUESTIONS

@@ -64,7 +64,7 @@ def _ask_outcome(table: Table, positive: object | None) -> dict[str, Any]:
         values = _values(table, name)
         if len(values) > _MOST_OUTCOMES:
             raise InputError(f"{name} has {len(values):,} values. Choose a column with a few, such as yes and no.")
-        read_target(table, name, next(iter(values), None) if positive is None else positive)
+        read_target(table, name, next(iter(values), None) if positive is None else positive).check_learnable()
         return name
 
     name = _ask(f"Number, or any column's name [{likely[0]}]" if likely else "Column", outcome)
@@ -78,7 +78,9 @@ def _ask_outcome(table: Table, positive: object | None) -> dict[str, Any]:
         if not answer:
             raise InputError(f"choose {words.listed(values, joiner='or')}.")
         by_number = [] if any(each.isdigit() for each in values) else values
-        return read_target(table, name, _picked(answer, by_number, values)).positive
+        target = read_target(table, name, _picked(answer, by_number, values))
+        target.check_learnable()
+        return target.labels[1]
 
     return {"target": name, "positive": _ask("Value", value)}
 

@@ -11,6 +11,7 @@ from payoff.options import Reading, Source, names
 from payoff.tables.column import Column, Field
 from payoff.tables.dates import SECONDS_A_DAY
 from payoff.tables.identifiers import is_named_as_code
+from payoff.tables.kinds import glance
 from payoff.tables.read import for_another_table, read_table
 from payoff.tables.table import Table
 
@@ -81,8 +82,7 @@ def _typed(table: Table, field: Field) -> pl.Series:
     stored, values = table.cells.get_column(field.name).alias("cell"), field.values.alias("cell")
     if stored.dtype == pl.Boolean:
         values = stored
-    elif field.kind == "category" and is_named_as_code(field.name) and field.name not in table.overrules.kinds:
-        # Merging spellings would make one customer of a1 and A1.
+    elif field.name not in table.overrules.kinds and _holds_codes(field, stored):
         values = table.typed_as(Column(field.name, "id")).values
     elif field.kind == "date" and (values == values.floor()).all():
         values = values.cast(pl.Int32).cast(pl.Date)
@@ -93,6 +93,13 @@ def _typed(table: Table, field: Field) -> pl.Series:
         whole = (values if (values.abs() < 2**53).all() else stored).cast(pl.Int64, strict=False)
         values = whole if whole.cast(pl.Float64).equals(values) else values
     return values.alias(field.name)
+
+
+def _holds_codes(field: Field, stored: pl.Series) -> bool:
+    """However few its values, a column to join on must keep a1 apart from A1, and 007 from 7."""
+    if stored.dtype != pl.String or field.kind not in ("category", "number"):
+        return False
+    return is_named_as_code(field.name) or bool(glance(stored).str.contains(r"^0[0-9]{2,}$").any())
 
 
 def _as_whole_numbers(cells: pl.Series) -> pl.Series | None:

@@ -33,7 +33,7 @@ def present_answer(
     if pivoted:
         *down, across, figure = pivoted
         headline = (
-            f"{figure} by {words.listed(down)} (down) and {across} (across). "
+            f"The table shows {figure} by {words.listed(down)} (down) and {across} (across). "
             "Each total is that figure worked out afresh over all the rows behind it."
         )
     shown = _terminal_sheet(answer, totals=bool(pivoted))

@@ -26,7 +26,7 @@ def present_snapshot(stack: Stack, output: Output) -> Result:
     dates, entities = list(_date_records(stack)), frame.to_series(0).n_unique()
     undecided, within = frame[CAME_BACK].null_count(), f"within {words.count(schedule.horizon, 'day')}"
     figures = {"rows": Estimate(frame.height), "entities": Estimate(entities), "events": Estimate(len(events.day))}
-    when = dates[0][AS_OF] if len(dates) == 1 else f"{len(dates)} dates"
+    when = dates[0][AS_OF] if len(dates) == 1 else f"each of {len(dates)} dates"
     sentences = [f"Made {words.count(frame.height, 'row')}: one for each {events.entities.name} as of {when}."]
     tiles = [
         Tile(
@@ -103,9 +103,7 @@ def _charts(stack: Stack) -> Iterator[Chart]:
         rates = np.bincount(bands, came_back) / np.bincount(bands)
         ends = [*(starts[1:] - 1), values.max()]
         labels = [f"{low:,}" + f" to {high:,}" * int(high > low) for low, high in zip(starts, ends, strict=True)]
-        sentence = (
-            f"{words.percent(rates[0])} came back at {labels[0]}, and {words.percent(rates[-1])} at {labels[-1]}."
-        )
+        sentence = f"{words.percent(rates[0])} came back in the first band, and {words.percent(rates[-1])} in the last."
         spec = charts.bar_chart(labels, rates, charts.share_axis("Came back"), reference=came_back.mean())
         yield Chart(f"Who came back, by {title}", f"{sentence} The dashed line is the average.", spec)
 
