@@ -1,8 +1,10 @@
 import io
 import os
 import shlex
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import polars as pl
@@ -77,6 +79,23 @@ def test_a_terminal_sees_a_progress_bar_and_the_json_stays_clean(tmp_path):
             shown += os.read(screen, 4096)
         assert process.stdout.read().startswith(b'{\n  "headline"')
     assert "━" in shown.decode(errors="ignore")
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+def test_ctrl_c_at_a_question_stops_at_once(tmp_path):
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-m", "payoff", "decide", "history.csv"]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=terminal, stderr=terminal) as process:
+        shown = b""
+        while b"[left]: " not in shown and b"Error" not in shown:
+            shown += os.read(screen, 4096)
+        time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(20) == 130
+        finally:
+            process.kill()
+    assert os.read(screen, 4096).split() == [b"Stopped."]
 
 
 def test_completion_knows_the_commands_and_their_options():

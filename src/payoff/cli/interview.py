@@ -1,5 +1,6 @@
 """Ask, in a terminal, for the options that decide was not given."""
 
+import signal
 import sys
 import webbrowser
 from collections.abc import Callable, Sequence
@@ -30,6 +31,8 @@ _MOST_OFFERED, _MOST_OUTCOMES = 8, 20
 
 def complete_options(source: str, given: dict[str, Any]) -> dict[str, Any]:
     """The given options and the answers. The whole command is printed, so that next time needs no questions."""
+    # Under the handler that Polars installs, Ctrl-C at a prompt would wait for Enter.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     table = read_table(source, cast(Reading, given))
     # A fault in what was given could not be mended by any answer.
     read_terms(cast(TermOptions, {name: given[name] for name in given.keys() - {"cost", "budget"}}), table)

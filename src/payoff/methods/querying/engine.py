@@ -54,7 +54,7 @@ def run_select(database: duckdb.DuckDBPyConnection, sql: str) -> pl.DataFrame:
     # DuckDB's own PIVOT first creates a type for its columns.
     if [kind for kind in kinds if kind != "CREATE"] != ["SELECT"] or kinds[-1] != "SELECT":
         raise InputError("query runs one SELECT, which comes before the tables. To save its answer, add --rows FILE.")
-    answer = database.sql(sql)
+    answer = database.sql(_without_last_comments(sql))
     plain = [f"{_as_plain(f'#{place}', kind.id)} AS c{place}" for place, kind in enumerate(answer.types, 1)]
     most_rows = MOST_CELLS // max(len(plain), 10)
     frame = pl.DataFrame(answer.project(", ".join(plain)).limit(most_rows + 1))
@@ -62,6 +62,14 @@ def run_select(database: duckdb.DuckDBPyConnection, sql: str) -> pl.DataFrame:
         raise InputError(f"the answer has over {most_rows:,} rows, the limit. Check each JOIN's ON, or add a WHERE.")
     columns = zip(frame, unique_names(answer.columns), strict=True)
     return pl.DataFrame([_narrowed(cells).alias(name) for cells, name in columns])
+
+
+def _without_last_comments(sql: str) -> str:
+    """DuckDB cannot build on a query that has a comment after its semicolon."""
+    tokens, end = duckdb.tokenize(sql), None
+    while tokens and tokens[-1][1].name == "comment":
+        end = tokens.pop()[0]
+    return sql.encode()[:end].decode()
 
 
 def _as_plain(column: str, kind: str) -> str:
