@@ -77,7 +77,7 @@ def test_it_agrees_with_sqlite(sql):
         ("SELECT * FROM read_csv('my people.csv')", "cannot open files"),
         ("SELECT * FROM 'my people.csv'", "orders"),
         ("SELECT * FROM glob('*')", "cannot open files"),
-        ("CREATE TABLE x AS FROM read_text('my people.csv'); SELECT * FROM x", "cannot open files"),
+        ("CREATE TABLE x AS FROM read_text('my people.csv'); SELECT * FROM x", "one SELECT"),
         ("COPY orders TO 'copy.csv'", "one SELECT"),
         ("ATTACH 'new.db'; SELECT 1", "one SELECT"),
         ("SET enable_external_access = true; SELECT 1", "one SELECT"),
@@ -93,6 +93,10 @@ def test_other_files_are_out_of_reach_and_errors_take_one_line(files, cli, sql, 
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert remedy in done.err
     assert len(list(Path().iterdir())) == 2
+
+
+def test_the_dialects_own_pivot_runs():
+    assert payoff.query("PIVOT t1 ON plan USING sum(paid) GROUP BY region", SALES).rows["a"].sum() == 24
 
 
 def test_twins_an_input_as_output_and_a_runaway_join_are_refused(files, cli, monkeypatch):

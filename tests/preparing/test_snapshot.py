@@ -108,6 +108,16 @@ def test_a_mistyped_year_does_not_stretch_the_log():
     assert "stray-dates" in [finding.code for finding in result.findings]
 
 
+@pytest.mark.parametrize("unit", ["s", "ms"])
+def test_unix_times_are_dates(unit):
+    stamped = orders().with_columns(pl.col("day").dt.epoch(unit) + 5000)
+    assert_frame_equal(payoff.snapshot(stamped, **ROLES).rows, payoff.snapshot(orders(), **ROLES).rows)
+
+
+def test_dates_whose_horizons_all_overlap_get_a_date_that_mends_it():
+    assert f"--as-of {on(80)}" in payoff.snapshot(orders(), **ROLES, as_of=[on(100), on(110)], horizon=30).next_step
+
+
 def test_awkward_names_and_arithmetic_amounts():
     log = orders().rename({"who": "frequency", "aisle": "^a.*$"})
     rows = payoff.snapshot(log, id="frequency", time="day", amount="2 * paid", as_of="latest").rows

@@ -51,10 +51,10 @@ def sealed_database(frames: Mapping[str, pl.DataFrame]) -> Iterator[duckdb.DuckD
 
 def run_select(database: duckdb.DuckDBPyConnection, sql: str) -> pl.DataFrame:
     kinds = [statement.type.name for statement in database.extract_statements(sql)]
-    # DuckDB's own PIVOT first creates a type for its columns.
-    if [kind for kind in kinds if kind != "CREATE"] != ["SELECT"] or kinds[-1] != "SELECT":
+    # DuckDB's own PIVOT counts as MULTI: it first creates a type for its columns.
+    answer = database.sql(_without_last_comments(sql)) if kinds in (["SELECT"], ["MULTI"]) else None
+    if answer is None:
         raise InputError("query runs one SELECT, which comes before the tables. To save its answer, add --rows FILE.")
-    answer = database.sql(_without_last_comments(sql))
     plain = [f"{_as_plain(f'#{place}', kind.id)} AS c{place}" for place, kind in enumerate(answer.types, 1)]
     most_rows = MOST_CELLS // max(len(plain), 10)
     frame = pl.DataFrame(answer.project(", ".join(plain)).limit(most_rows + 1))

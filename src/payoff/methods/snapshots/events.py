@@ -11,8 +11,12 @@ from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.tables.amounts import amount_values, checked_amount, columns_of
-from payoff.tables.column import Column
+from payoff.tables.column import Column, Field
+from payoff.tables.dates import SECONDS_A_DAY
 from payoff.tables.table import Table
+
+# 1980 to 2099.
+_UNIX_DAYS = (3_652, 47_482)
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ def read_events(table: Table, entity: str | None, time: str | None, amount: str 
     entity, time = table.resolve(entity, "--id"), table.resolve(time, "--time")
     if entity == time:
         raise InputError(f"{entity} is named by both --id and --time. {_candidates(table)}")
-    who, when = table.typed_as(Column(entity, "id")), table.typed_as(Column(time, "date"))
+    who, when = table.typed_as(Column(entity, "id")), _dates(table, time)
     if when.values.count() <= len(table) / 2:
         raise InputError(f"--time {time} has no date in most rows. Name a column of dates, such as 2024-12-31.")
     usable = ~who.blanks() & ~when.blanks() & table.sound_rows()
@@ -59,6 +63,18 @@ def read_events(table: Table, entity: str | None, time: str | None, amount: str 
         tuple(columns),
         tuple(_gaps(table, np.flatnonzero(~usable), rows[:0] if amounts is None else rows[np.isnan(amounts)], columns)),
     )
+
+
+def _dates(table: Table, name: str) -> Field:
+    """Logs that programs write often count seconds or milliseconds from 1970."""
+    cells, column = table.cells.get_column(name).alias("cell"), Column(name, "date")
+    if not cells.dtype.is_temporal():
+        counts = cells.cast(pl.Float64, strict=False)
+        for a_day in (SECONDS_A_DAY, 1000 * SECONDS_A_DAY):
+            days = counts / a_day
+            if (likely := days.is_between(*_UNIX_DAYS).fill_null(False)).sum() > len(cells) / 2:
+                return Field(column, days.set(~likely, None))
+    return table.typed_as(column)
 
 
 def _candidates(table: Table) -> str:

@@ -136,11 +136,12 @@ def _next_step(stack: Stack, output: Output) -> str:
     lead = "Next" if saved else f"Next, add --rows {file} to save the rows. Then"
     if not stack.schedule.closed:
         return f"{lead}, with a model of earlier dates:\n{command_line('score', ('model.payoff', file), {})}"
+    if len(stack.schedule.closed) > 1 and not stack.schedule.can_validate_forward:
+        earlier = written_date(stack.schedule.closed[-1] - stack.schedule.horizon)
+        return f"Next: these horizons all overlap, so decide could test none of them. Add --as-of {earlier} or earlier."
     entity, options = stack.events.entities.name, {"target": CAME_BACK}
     options["id"] = entity
     if stack.schedule.can_validate_forward:
-        options["time"] = AS_OF
-    if len(stack.schedule.closed) > 1:
-        options["group"] = entity
+        options |= {"time": AS_OF, "group": entity}
     options |= {"benefit": "10" if stack.events.amount is None else f"0.3 * {FUTURE_AMOUNT}", "cost": "1"}
     return f"{lead}, with your own gain and cost in place of these:\n{command_line('decide', (file,), options)}"
