@@ -4,7 +4,8 @@ from payoff.errors import InputError
 from payoff.questions.operate.score import score
 from payoff.questions.predict.decide import decide
 from payoff.questions.predict.demo import demo
+from payoff.questions.predict.train import train
 from payoff.results.result import Result
 from payoff.version import __version__
 
-__all__ = ["InputError", "Result", "__version__", "decide", "demo", "score"]
+__all__ = ["InputError", "Result", "__version__", "decide", "demo", "score", "train"]

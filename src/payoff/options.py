@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Annotated, Any, TypedDict
 
+from payoff.errors import InputError
+
 # A path, an address, or a pandas or Polars frame.
 Source = Any
 Place = str | PathLike[str]
@@ -28,6 +30,8 @@ class Reading(TypedDict, total=False):
     missing: Annotated[Names, "VALUE", "A value that means blank, such as -1."]
     kind: Annotated[Names, "COL=KIND", "Read a column as number, category, date, text or id."]
     order: Annotated[Names, "COL=A,B,C", "The order of a category's values, lowest first. It is read as their ranks."]
+    derive: Annotated[Names, "NAME=AMOUNT", 'Add a column, such as "per_month=total / months".']
+    where: Annotated[str, "CONDITION", "Keep only the rows that meet this, such as \"region = 'North'\"."]
 
 
 class Roles(TypedDict, total=False):
@@ -57,6 +61,7 @@ class Money(TypedDict, total=False):
 
     benefit: Annotated[Amount, "AMOUNT", "What acting on a positive brings in, before the cost."]
     cost: Annotated[Amount, "AMOUNT", "What acting on any row costs."]
+    value: Annotated[Amount, "AMOUNT", "For a numeric target: what one unit of it brings in. The default is 1."]
     tp: Annotated[Amount, "AMOUNT", "In place of --benefit: the payoff of acting on a positive."]
     fp: Annotated[Amount, "AMOUNT", "The payoff of acting on a negative. A loss is negative."]
     fn: Annotated[Amount, "AMOUNT", "The payoff of leaving a positive alone. A loss is negative."]
@@ -66,8 +71,18 @@ class Money(TypedDict, total=False):
     baseline: Annotated[str, "CONDITION", 'Today\'s rule of thumb, to compare with, such as "tenure < 6".']
 
 
+class Modelling(TypedDict, total=False):
+    """The model"""
+
+    model: Annotated[Names, "NAME", "The learner, in place of the blend. Repeat it to compare several."]
+    validation: Annotated[
+        str | int, "HOW", "A number of folds (4 by default), a share to hold out such as 25%, or loo."
+    ]
+    impute: Annotated[str, "HOW", "Fill a number's blanks by median (the default), mean, mode, neighbours or model."]
+
+
 class Learning(TypedDict, total=False):
-    """Learning"""
+    """Chance"""
 
     seed: Annotated[int, "N", "The same input and seed give the same output. The default is 0."]
 
@@ -79,14 +94,21 @@ class Output(TypedDict, total=False):
     rows: Annotated[Place, "FILE", "Write the per-row table alone: .csv, .xlsx, .parquet, or - for stdout."]
 
 
-GROUPS = (Roles, Money, Limits, Learning, Reading, Output)
+GROUPS = (Roles, Money, Limits, Modelling, Learning, Reading, Output)
+
+
+def values(options: Mapping[str, Any], option: str) -> tuple[Any, ...]:
+    """The values of an option that may be given once, several times or not at all."""
+    given = options.get(option, ())
+    return tuple(given) if isinstance(given, list | tuple | set) or getattr(given, "ndim", False) else (given,)
 
 
 def names(options: Mapping[str, Any], option: str) -> tuple[str, ...]:
-    """The values of an option that may be given once, several times or not at all."""
-    given = options.get(option, ())
-    return (str(given),) if isinstance(given, str | int | float) else tuple(map(str, given))
+    return tuple(map(str, values(options, option)))
 
 
 def seed_of(options: Learning) -> int:
-    return options.get("seed", DEFAULT_SEED) % 2**32
+    try:
+        return int(options.get("seed", DEFAULT_SEED)) % 2**32
+    except ValueError:
+        raise InputError(f"--seed is a whole number, not {options['seed']}.") from None

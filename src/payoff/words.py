@@ -14,9 +14,9 @@ def number(value: float, digits: int = 3) -> str:
     return written.rstrip("0").rstrip(".") if decimals else written
 
 
-def rounded(value: float) -> str:
-    """An estimate, cut to the three digits that it can bear."""
-    return number(float(f"{value:.3g}"))
+def rounded(value: float, digits: int = 3) -> str:
+    """An estimate, cut to the few digits that it can bear."""
+    return number(float(f"{value:.{digits}g}"))
 
 
 def percent(share: float) -> str:

@@ -231,3 +231,27 @@ def test_intervals_cover_the_true_profit():
     found = summary([trial(world, seed, population=20_000) for world in WORLDS.values() for seed in range(1000, 1004)])
     assert found["covered"] >= 18
     assert found["bias"] < 0.5
+
+
+def test_a_gift_that_few_positives_gave_is_still_not_read_from_the_row():
+    gave = (pl.col("left") == "Yes") & (ROW % 12 == 0)
+    zeros, blanks = (
+        decide(TABLE.with_columns(gift=pl.when(gave).then("charge").otherwise(none)), benefit="gift", cost=1)
+        for none in (0, None)
+    )
+    assert zeros.rows.filter(left="No")["act"].sum() > 50
+    assert figure(blanks, "profit") == pytest.approx(figure(zeros, "profit"))
+
+
+def test_a_backtest_in_time_scales_its_limits_to_the_rows_that_it_measures():
+    result = decide(customers(1500).with_columns(day=ROW // 10), **MONEY, time="day", capacity=150)
+    assert figure(result, "targeted") == pytest.approx(150, abs=2)
+    assert result.rows["act"].sum() == pytest.approx(0.1 * result.rows["probability"].count(), abs=1)
+
+
+def test_a_rule_that_clearly_wins_is_said_to():
+    table = TABLE.with_columns(tip=left(TABLE) ^ (np.arange(800) % 12 == 0))
+    assert (
+        "does not beat your rule of thumb (tip = 'true'), which earns"
+        in decide(table, **MONEY, ignore="tip", baseline="tip = 'true'").headline
+    )

@@ -6,7 +6,7 @@ from payoff.learning.blend import fit_blend
 from payoff.learning.learners import boosting, piecewise
 from payoff.learning.lessons import Examples, Lesson
 from payoff.learning.newton import Newton
-from payoff.learning.tasks import Binary, Regression
+from payoff.learning.tasks import Binary, Multinomial, Regression
 from payoff.measures.probabilities import sigmoid
 
 
@@ -16,6 +16,7 @@ def lesson(task, rows=600):
     features[:, 3] = features[:, 3] > 0
     raw = features[:, 0] + np.abs(features[:, 1]) - features[:, 3]
     truth = (random.random(rows) < sigmoid(raw)) if isinstance(task, Binary) else raw + random.normal(size=rows)
+    truth = np.digitize(truth, [0, 1]) if task.shape else truth
     examples = Examples(features, truth.astype(float), random.uniform(0.5, 2, rows))
     return Lesson(task, examples.take(np.arange(200, rows)), examples.take(np.arange(200)), None, rows, 0)
 
@@ -23,13 +24,13 @@ def lesson(task, rows=600):
 @pytest.mark.parametrize("task", [Binary(), Regression()])
 def test_saved_trees_give_catboosts_own_scores_also_on_a_split(task):
     booster = boosting.fit_booster(taught := lesson(task))
-    trees, features = boosting.as_arrays(booster), taught.held_out.features.copy()
+    trees, features = boosting.as_arrays(booster)[0], taught.held_out.features.copy()
     splits = min(len(trees.split_features), len(features))
     features[np.arange(splits), trees.split_features[:splits]] = trees.split_borders[:splits]
     np.testing.assert_allclose(trees.predict(features), booster.predict(features, "RawFormulaVal"), atol=1e-6)
 
 
-@pytest.mark.parametrize("task", [Binary(), Regression()])
+@pytest.mark.parametrize("task", [Binary(), Regression(), Multinomial(3)])
 @pytest.mark.parametrize("learner", [boosting, piecewise])
 def test_each_step_has_the_loss_that_its_path_reports(task, learner):
     path = learner.fit(taught := lesson(task))

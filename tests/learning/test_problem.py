@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from samples import customers, findings, left
 
 from payoff import InputError
-from payoff.learning.problem import frame_problem
+from payoff.learning.problem import frame_problem, named_target
 from payoff.learning.splits import forward_splits, shuffled_splits
 from payoff.tables.read import read_table
 
@@ -18,7 +18,8 @@ ROW = pl.int_range(pl.len())
 
 def frame(table, new=None, amounts=(), **options):
     new = None if new is None else read_table(new, {})
-    return frame_problem(read_table(table, {}), {"target": "left", **options}, 0, new, amounts)
+    table, options = read_table(table, {}), {"target": "left", **options}
+    return frame_problem(table, named_target(table, options), options, new, amounts)
 
 
 def relabelled(yes, no):
@@ -122,5 +123,5 @@ def test_forward_folds_learn_and_take_advice_only_from_the_past(times):
     times = np.array(times, float)
     splits = forward_splits(times, "when")
     for place, fold in enumerate(splits.folds):
-        earlier = np.concatenate([fold.train, *(splits.folds[other].test for other in splits.advisers(place))])
+        earlier = np.concatenate([fold.train, *(splits.folds[other].test for other in splits.advisers[place])])
         assert times[earlier].max() < times[fold.test].min()

@@ -48,3 +48,12 @@ def test_both_limits_hold_and_earn_nearly_the_linear_programs_best(seed, budget,
     assert rows.cost[act].sum() <= budget + 1e-6
     best = -linprog(-rows.worth, [rows.cost, np.ones(400)], [budget, capacity], bounds=(0, 1)).fun
     assert rows.worth[act].sum() == pytest.approx(best, rel=0.06, abs=2 * rows.worth.max())
+
+
+def test_a_dear_row_that_does_not_fit_holds_up_no_cheaper_ones():
+    rows = candidates([*[90] * 13, 4000, *[20] * 200], [*[10] * 13, 900, *[10] * 200])
+    assert rows.cost[chosen(rows, budget=1000)].sum() == 1000
+
+
+def test_no_capacity_admits_nobody_later_either():
+    assert not find_cutoff(candidates([1, 2], 1), Limits(capacity=0)).chosen(candidates([99], 1)).any()

@@ -26,6 +26,7 @@ def column_reliance(
     at_once = max(_MOST_CELLS // sample.size, 1)
     for start in range(0, len(columns), at_once):
         swapped = [np.where(source_of == column, others, sample).T for column in columns[start : start + at_once]]
-        moved = predict(np.hstack(swapped).T).reshape(len(swapped), -1)
-        moves += np.abs(moved - usual).mean(axis=1).tolist()
+        moved = predict(np.hstack(swapped).T).reshape(len(swapped), *usual.shape)
+        # With many classes, the probability that leaves some classes is half of all that moves.
+        moves += (np.abs(moved - usual).reshape(len(swapped), -1).sum(axis=1) / len(sample) / usual.ndim).tolist()
     return dict(sorted(zip(columns, moves, strict=True), key=lambda pair: -pair[1]))

@@ -6,6 +6,7 @@ from itertools import combinations
 import msgspec
 import numpy as np
 
+from payoff.learning.imputing import Imputation, fit_imputer, typical_value
 from payoff.models.encoder import Block, Encoder, Lookup, Numeric, Part
 from payoff.tables.categories import category_keys
 from payoff.tables.column import Column, Field
@@ -16,10 +17,18 @@ _MOST_INDICATORS = 60
 _MOST_CELLS, _MOST_FEATURES = 60_000_000, 600
 _FEWEST_ROWS = 3
 _MOST_DATES_PAIRED = 5
+_LONG_TAIL = 2
 _DATE_PARTS: tuple[Part, ...] = ("month", "weekday", "day", "hour")
 
 
-def fit_encoder(table: Table, predictors: list[Field], clock: Field | None = None) -> Encoder:
+def fit_encoder(
+    table: Table,
+    predictors: list[Field],
+    clock: Field | None = None,
+    impute: Imputation = "median",
+    *,
+    logs: bool = True,
+) -> Encoder:
     """`clock` is when each row happened; other dates are measured from it."""
     # A kept identifier or text is learned from as a category.
     fields = {
@@ -31,7 +40,7 @@ def fit_encoder(table: Table, predictors: list[Field], clock: Field | None = Non
     most_indicators = _indicator_allowance(list(fields.values()), len(table))
     blocks: list[Block] = []
     for field in fields.values():
-        blocks += _numeric_blocks(field) if field.is_numeric else [_lookup(field, most_indicators)]
+        blocks += _numeric_blocks(field, impute, logs) if field.is_numeric else [_lookup(field, most_indicators)]
 
     dates = [field for field in fields.values() if field.kind == "date"][:_MOST_DATES_PAIRED]
     if dates and clock is not None and clock.kind == "date" and clock.name not in fields:
@@ -39,7 +48,39 @@ def fit_encoder(table: Table, predictors: list[Field], clock: Field | None = Non
         dates.append(clock)
     for one, other in combinations(dates, 2):
         blocks += _with_fill(Numeric(one.name, since=other.name), fields)
-    return Encoder(tuple(field.column for field in fields.values()), tuple(blocks))
+    encoder = Encoder(tuple(field.column for field in fields.values()), tuple(blocks))
+    return _with_imputer(encoder, table, impute) if impute in ("neighbours", "model") else encoder
+
+
+def _with_imputer(encoder: Encoder, table: Table, method: Imputation) -> Encoder:
+    incomplete, measures = [], []
+    for block, span in encoder.spans():
+        if isinstance(block, Numeric):
+            measures.append(span.start)
+            incomplete += [span.start] * block.marks_blanks
+        else:
+            measures += range(span.start + block.coded, span.stop)
+    imputer = fit_imputer(encoder.encode(table), np.array(incomplete, int), np.array(measures, int), method)
+    return msgspec.structs.replace(encoder, imputer=imputer)
+
+
+def preparation(encoder: Encoder, impute: Imputation) -> dict[str, str]:
+    """What is done to each of the user's columns, in words."""
+    steps: dict[str, list[str]] = {}
+    for block in encoder.blocks:
+        done = steps.setdefault(block.column, [])
+        if isinstance(block, Lookup):
+            pooled = not block.coded and max(block.width, 2) < len(block.levels)
+            done += [
+                "outcome rate and frequency by level" if block.coded else "0/1 columns",
+                *["rare levels pooled"] * pooled,
+            ]
+        elif block.since or block.part != "value":
+            done.append(f"days from {block.since}" if block.since else block.part)
+        else:
+            done += ["logarithm"] * (block.log_unit is not None)
+            done += [f"blanks marked and filled ({impute})"] * block.marks_blanks
+    return {column: ", ".join(done) for column, done in steps.items()}
 
 
 def _indicator_allowance(fields: list[Field], rows: int) -> int:
@@ -48,19 +89,28 @@ def _indicator_allowance(fields: list[Field], rows: int) -> int:
     return next((most for most in range(_MOST_INDICATORS, 2, -1) if widths[widths <= most].sum() <= room), 2)
 
 
-def _numeric_blocks(field: Field) -> Iterator[Numeric]:
+def _numeric_blocks(field: Field, impute: Imputation, logs: bool) -> Iterator[Numeric]:
     fields = {field.name: field}
-    yield from _with_fill(Numeric(field.name, marks_blanks=field.values.has_nulls()), fields)
+    log_unit = _log_unit(field) if logs and field.kind == "number" else None
+    yield from _with_fill(Numeric(field.name, marks_blanks=field.values.has_nulls(), log_unit=log_unit), fields, impute)
     for part in _DATE_PARTS if field.kind == "date" else ():
         yield from _with_fill(Numeric(field.name, part=part), fields)
 
 
-def _with_fill(block: Numeric, fields: dict[str, Field]) -> Iterator[Numeric]:
-    """The block with its median, unless it could tell no two rows apart."""
+def _log_unit(field: Field) -> float | None:
+    """For a long right tail, the size below which the logarithm turns into a straight line."""
+    values = field.values.drop_nulls()
+    if field.distinct < 20 or not (values.skew() or 0) > _LONG_TAIL:
+        return None
+    return values.filter(values != 0).abs().quantile(0.25)
+
+
+def _with_fill(block: Numeric, fields: dict[str, Field], impute: Imputation = "median") -> Iterator[Numeric]:
+    """The block with its value for a blank, unless it could tell no two rows apart."""
     values = block.measure(fields)
     values = values[~np.isnan(values)]
     if len(values) and (block.marks_blanks or values.min() < values.max()):
-        yield msgspec.structs.replace(block, fill=float(np.median(values)))
+        yield msgspec.structs.replace(block, fill=typical_value(values, impute))
 
 
 def _lookup(field: Field, most_indicators: int) -> Lookup:

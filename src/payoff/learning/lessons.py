@@ -24,6 +24,14 @@ class Examples:
     def take(self, rows: Ints) -> "Examples":
         return Examples(take_rows(self.features, rows), self.truth[rows], self.weights[rows])
 
+    def with_every_class(self, classes: int) -> "Examples":
+        """A class too rare to be here gets one nearly weightless row, so that no learner needs to mind."""
+        absent = np.setdiff1d(np.arange(classes), self.truth)
+        if not len(absent):
+            return self
+        features = take_rows(self.features, np.append(np.arange(len(self)), np.zeros(len(absent), int)))
+        return Examples(features, np.append(self.truth, absent), np.append(self.weights, np.full(len(absent), 1e-3)))
+
     def at_most(self, most: int, seed: int) -> "Examples":
         if len(self) <= most:
             return self
@@ -61,3 +69,13 @@ class Learner:
     fit: Callable[[Lesson], Path]
     # The step to take where no other rows can choose one.
     usual_step: int = 0
+    # Whether the saved model is the average of the folds' models, in place of one fitted on every row.
+    averages_folds: bool = False
+
+
+@dataclass(frozen=True)
+class Contestant:
+    """What --model names: one learner, calibrated, or several, blended."""
+
+    name: str
+    learners: tuple[Learner, ...]

@@ -20,12 +20,14 @@ class Newton:
         self.tolerance = tolerance
         self.curvature: Floats | None = None
 
-    def solve(self, start: Floats, penalty: Floats, centre: Floats | float = 0) -> Floats:
+    def solve(self, start: Floats, penalty: Floats, centre: Floats | float = 0, offset: Floats | float = 0) -> Floats:
+        """`offset` is a fixed part of each row's raw score."""
+
         def objective(coefficients: Floats, raw: Floats) -> float:
             loss = np.sum(self.weights * self.task.losses(self.truth, raw), dtype=np.float64)
             return float(loss + penalty @ (coefficients - centre) ** 2 / 2)
 
-        coefficients, raw = start, self.design @ start.astype(self.design.dtype)
+        coefficients, raw = start, self.design @ start.astype(self.design.dtype) + offset
         current, last_gain = objective(coefficients, raw), np.inf
         for _ in range(_MOST_STEPS):
             slope, curvature = self.task.slope_and_curvature(self.truth, raw)

@@ -1,30 +1,27 @@
 """Frame a learning problem: the target, the rows to learn from, each column's role, and the splits."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from payoff import options as given
 from payoff import words
-from payoff.arrays import Floats, Ints
+from payoff.arrays import Floats, Ints, Mask
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.entities import copied_rows, groups_of, joined_groups
-from payoff.learning.roles import (
-    AS_OF,
-    OUTCOME_KNOWN,
-    Role,
-    assign_roles,
-    named_columns,
-    role_findings,
-    snapshot_outcomes,
-)
-from payoff.learning.splits import FOLDS, Splits, forward_splits, shuffled_splits
+from payoff.learning.imputing import Imputation, imputation
+from payoff.learning.learners import contestants
+from payoff.learning.lessons import Contestant
+from payoff.learning.roles import Role, assign_roles, named_columns, role_findings
+from payoff.learning.splits import FOLDS, Splits, chosen_splits, forward_splits
 from payoff.learning.target import Target, read_target
+from payoff.learning.tasks import Binary, Multinomial, Regression, Task
+from payoff.learning.timing import outcome_dates, time_field, unripe_outcomes
 from payoff.measures.intervals import Sampling
 from payoff.measures.probabilities import base_rate_weights, logit
-from payoff.models.model import TwoClasses
+from payoff.models.outcomes import ManyClasses, Outcome, Quantity, TwoClasses
 from payoff.tables.column import Column, Field
 from payoff.tables.numbers import typed_number
 from payoff.tables.table import Table
@@ -33,24 +30,52 @@ from payoff.tables.table import Table
 _MOST_STRAY_BLANKS, _MOST_STRAY_SHARE = 9, 0.01
 
 
+class ProblemOptions(given.Roles, given.Modelling, given.Learning, total=False):
+    pass
+
+
 @dataclass(frozen=True)
 class Problem:
     table: Table
-    # The rows of `table` that are learned from, and the same as a table. The arrays below follow them.
+    # The rows of `table` that are learned from, and the same as a table. The target and arrays follow them.
     known: Ints
     history: Table
-    outcome: TwoClasses
-    truth: Floats
+    # The rows of `table` with no usable target.
+    unlabelled: Mask
+    target: Target
+    outcome: Outcome
     weights: Floats
     groups: Ints | None
-    splits: Splits
-    roles: dict[str, Role]
     time: Field | None
     is_oversampled: bool
-    # The table to decide on: --apply, or the rows with a blank target.
+    roles: dict[str, Role]
+    splits: Splits
+    contestants: tuple[Contestant, ...]
+    impute: Imputation
+    # The table to predict for: --apply, or the rows with a blank target.
     new: Table | None
     seed: int
     findings: tuple[Finding, ...]
+    # Whether a model with no skill is kept, in place of the constant.
+    keeps_model: bool = False
+
+    @property
+    def truth(self) -> Floats:
+        return self.target.truth
+
+    @property
+    def is_number(self) -> bool:
+        return self.target.kind == "number"
+
+    @property
+    def task(self) -> Task:
+        return task_of(self.target)
+
+    @property
+    def mean(self) -> float:
+        """The true base rate, or a number's mean."""
+        assert not isinstance(self.outcome, ManyClasses)
+        return self.outcome.mean
 
     @property
     def predictors(self) -> list[Field]:
@@ -61,82 +86,117 @@ class Problem:
         ids = [name for name, role in self.roles.items() if role.name == "id"]
         return min(ids, key=lambda name: self.roles[name].code is not None, default=None)
 
-    def sampling(self, rows: Ints) -> Sampling:
+    def without(self, columns: Collection[str]) -> "Problem":
+        """The same rows and folds, with these columns no longer predictors."""
+        return replace(self, roles=self.roles | dict.fromkeys(columns, Role("ignored")))
+
+    def sampling(self, rows: Ints | slice = slice(None)) -> Sampling:
         """How to weigh these history rows so that they stand for the true population."""
         truth, weights = self.truth[rows], self.weights[rows]
         groups = None if self.groups is None else self.groups[rows]
         if not self.is_oversampled:
-            return Sampling(weights / weights.mean(), groups)
-        reweighted = base_rate_weights(truth, weights, self.outcome.base_rate)
-        return Sampling(reweighted / reweighted.mean(), groups, truth.astype(int))
+            return Sampling(weights / weights.mean(), groups, groups_only_widen=True)
+        reweighted = base_rate_weights(truth, weights, self.mean)
+        return Sampling(reweighted / reweighted.mean(), groups, truth.astype(int), groups_only_widen=True)
+
+
+def task_of(target: Target) -> Task:
+    if target.kind == "many classes":
+        return Multinomial(len(target.labels))
+    return Regression() if target.kind == "number" else Binary()
+
+
+def named_target(table: Table, options: given.Roles, *, as_number: bool = False, ask_at_a_tie: bool = True) -> Target:
+    if "target" not in options:
+        raise InputError(f"name the outcome with --target. The columns are {words.listed(table.names, 25)}.")
+    name = table.resolve(options["target"], "--target")
+    return read_target(table, name, options.get("positive"), as_number=as_number, ask_at_a_tie=ask_at_a_tie)
 
 
 def frame_problem(
-    table: Table, options: given.Roles, seed: int, new: Table | None = None, amounts: Collection[str] = ()
+    table: Table, target: Target, options: ProblemOptions, new: Table | None = None, amounts: Collection[str] = ()
 ) -> Problem:
-    if "target" not in options:
-        raise InputError(f"name the outcome with --target. The columns are {words.listed(table.names, 25)}.")
-    target = read_target(table, table.resolve(options["target"], "--target"), options.get("positive"))
-    if target.kind != "two classes":
-        raise InputError(f"{target.column} has more than two values. Name the one to act on with --positive.")
+    """`amounts` are the columns that the money names."""
     target.check_learnable()
-    findings = list(target.findings)
-    weights, time = _row_weights(table, options), _time_field(table, options)
-    usable = ~np.isnan(target.truth)
-    for field, values in ((weights, "blank, zero or negative"), (time, "blank")):
-        if field is not None:
-            has_value = ~field.blanks() if field is time else np.nan_to_num(field.numbers()) > 0
-            if len(lost := np.flatnonzero(usable & ~has_value)):
-                message = f"{field.name} is {values} on {table.locate(lost)}. Those rows are not learned from."
-                findings.append(Finding("unusable-rows", message, (field.name,)))
-            usable &= has_value
-    known = np.flatnonzero(usable)
-    history, truth = table.take(known), target.truth[known]
-    new = _table_to_decide(table, target, new, findings)
+    chosen = contestants(given.values(options, "model"), task_of(target))
+    findings, seed = list(target.findings), given.seed_of(options)
+    weight, time = _row_weights(table, options), time_field(table, options, target)
+    known = _usable_rows(table, target, weight, time, findings)
+    new, unlabelled = _table_to_decide(table, target, new, findings), np.isnan(target.truth)
+    history, target, time = table.take(known), target.take(known), time and time.take(known)
+    target.check_learnable()
+    weights = np.ones(len(known)) if weight is None else weight.numbers()[known]
 
-    row_weights = np.ones(len(known)) if weights is None else weights.numbers()[known]
-    classes = truth.astype(int)
-    _check_both_classes(classes, np.arange(len(known)), target, "with a usable --time and --weight")
-    roles = assign_roles(history, target.take(known), options, new, amounts)
+    roles = assign_roles(history, target, options, new, amounts)
     findings += role_findings(roles)
     groups = _groups(history, roles, options, findings)
     if time is None:
-        splits = shuffled_splits(classes, groups, seed)
+        splits = chosen_splits(options.get("validation", FOLDS), target.classes, groups, seed)
+    elif "validation" in options:
+        raise InputError(f"rows are validated forward in {time.name}, so there are no folds to set. Drop --validation.")
     else:
-        time = time.take(known)
-        splits = forward_splits(time.numbers(), time.name, _outcome_dates(history, time))
-        _check_both_classes(classes, splits.measured_rows(), target, f"late enough in {time.name} to be tested")
-        findings += _unripe_outcomes(time, truth, target)
-
-    sampled_rate = float(row_weights @ truth / row_weights.sum())
-    base_rate = _base_rate(options) or sampled_rate
-    outcome = TwoClasses(
-        target.column, target.labels[1], target.labels[0] or None, base_rate, logit(base_rate) - logit(sampled_rate)
-    )
+        splits = forward_splits(time.numbers(), time.name, outcome_dates(history, time))
+        findings += unripe_outcomes(time, target)
+    _check_measurable(target, splits)
     return Problem(
         table=table,
         known=known,
         history=history,
-        outcome=outcome,
-        truth=truth,
-        weights=row_weights / row_weights.mean(),
+        unlabelled=unlabelled,
+        target=target,
+        outcome=_outcome(target, weights, _base_rate(options)),
+        weights=weights / weights.mean(),
         groups=groups,
-        splits=splits,
-        roles=roles,
         time=time,
         is_oversampled="base_rate" in options,
+        roles=roles,
+        splits=splits,
+        contestants=chosen,
+        impute=imputation(options.get("impute", "median")),
         new=new,
         seed=seed,
         findings=tuple(findings),
     )
 
 
-def _check_both_classes(classes: Ints, rows: Ints, target: Target, which: str) -> None:
-    negatives, positives = np.bincount(classes[rows], minlength=2)
-    if min(negatives, positives) < FOLDS:
+def _usable_rows(
+    table: Table, target: Target, weight: Field | None, time: Field | None, findings: list[Finding]
+) -> Ints:
+    usable = ~np.isnan(target.truth)
+    for field, values in ((weight, "blank, zero or negative"), (time, "blank")):
+        if field is not None:
+            has_value = ~field.blanks() if field is time else np.nan_to_num(field.numbers()) > 0
+            if len(lost := np.flatnonzero(usable & ~has_value)):
+                message = f"{field.name} is {values} on {table.locate(lost)}. Those rows are not learned from."
+                findings.append(Finding("unusable-rows", message, (field.name,)))
+            usable &= has_value
+    if not usable.any():
+        raise InputError("no row has a target, a --time and a --weight above 0 together. Check those columns.")
+    return np.flatnonzero(usable)
+
+
+def _outcome(target: Target, weights: Floats, base_rate: float | None) -> Outcome:
+    mean = float(np.average(target.truth, weights=weights))
+    if target.kind == "two classes":
+        negative, positive = target.labels
+        return TwoClasses(
+            target.column, positive, negative or None, base_rate or mean, logit(base_rate or mean) - logit(mean)
+        )
+    if base_rate is not None:
+        raise InputError(f"--base-rate is for two classes, and {target.column} has more values. Add --positive.")
+    if target.kind == "number":
+        return Quantity(target.column, mean, floor=0.0 if target.truth.min() >= 0 else None)
+    shares = np.bincount(target.classes, weights, len(target.labels)) / weights.sum()
+    return ManyClasses(target.column, target.labels, tuple(shares.tolist()))
+
+
+def _check_measurable(target: Target, splits: Splits) -> None:
+    counts = np.bincount(target.classes[splits.measured_rows()], minlength=2)
+    if counts.sum() < 2 * FOLDS or (target.kind == "two classes" and counts.min() < FOLDS):
+        held = words.count(counts[1], "positive") + " in " if target.kind == "two classes" else ""
         raise InputError(
-            f"the rows {which} hold {words.count(positives, 'positive')} and {words.count(negatives, 'negative')} "
-            f"of {target.column}, too few to measure on. Give a longer history, or drop that option."
+            f"{splits.description} would test on {held}{words.count(counts.sum(), 'row')}, too few to measure. "
+            f"Give a longer history, or drop {'--time' if splits.forward else '--validation'}."
         )
 
 
@@ -153,32 +213,15 @@ def _row_weights(table: Table, options: given.Roles) -> Field | None:
     return next((table.typed_as(Column(name, "number")) for name in named_columns(table, options, "weight")), None)
 
 
-def _time_field(table: Table, options: given.Roles) -> Field | None:
-    for name in named_columns(table, options, "time"):
-        for field in (table.typed(name), table.typed_as(Column(name, "number"))):
-            if field.is_numeric and field.values.count() > len(table) / 2:
-                return field
-        raise InputError(f"--time {name} holds neither dates nor numbers. Name a column that puts the rows in order.")
-    if snapshot_outcomes(table) and (as_of := table.typed(table.resolve(AS_OF))).is_numeric:
-        has_outcome = ~table.typed(table.resolve(options["target"])).blanks()
-        # Stacked snapshots would otherwise learn from the very months that they are tested on.
-        return as_of if as_of.values.filter(has_outcome).n_unique() > 1 else None
-    return None
-
-
-def _outcome_dates(history: Table, time: Field) -> Floats | None:
-    if time.kind != "date" or not snapshot_outcomes(history):
-        return None
-    return history.typed_as(Column(history.resolve(OUTCOME_KNOWN), "date")).numbers()
-
-
 def _table_to_decide(table: Table, target: Target, new: Table | None, findings: list[Finding]) -> Table | None:
     blank = np.flatnonzero(target.blank)
     if not len(blank):
         return new
-    at_one_end = len(blank) > 1 and (blank[0] == len(table) - len(blank) or blank[-1] == len(blank) - 1)
-    are_new = new is None and (at_one_end or len(blank) > max(_MOST_STRAY_BLANKS, _MOST_STRAY_SHARE * len(table)))
-    fate = "They are the rows decided." if are_new else "They are not learned from."
+    at_one_end = blank[0] == len(table) - len(blank) or blank[-1] == len(blank) - 1
+    are_new = (
+        new is None and len(blank) > _MOST_STRAY_BLANKS and (at_one_end or len(blank) > _MOST_STRAY_SHARE * len(table))
+    )
+    fate = "They are the rows to predict." if are_new else "They are not learned from."
     message = f"{target.column} is blank in {words.count(len(blank), 'row')} ({table.locate(blank)}). {fate}"
     findings.append(Finding("blank-target", message, (target.column,), routine=are_new))
     return table.take(blank) if are_new else new
@@ -207,20 +250,3 @@ def _groups(history: Table, roles: dict[str, Role], options: given.Roles, findin
     joined = joined_groups(groups, copies)
     # A few copies could chain a handful of large groups into one.
     return joined if len(np.unique(joined)) >= len(np.unique(groups)) / 4 >= FOLDS else groups
-
-
-def _unripe_outcomes(time: Field, truth: Floats, target: Target) -> list[Finding]:
-    times = time.numbers()
-    for share in (0.8, 0.9, 0.95):
-        late = times >= np.quantile(times, share, method="higher")
-        if late.all():
-            continue
-        before, after = truth[~late].mean(), truth[late].mean()
-        if after < 0.6 * before and (before - after) * np.sqrt(late.sum()) > 3.5 * np.sqrt(before * (1 - before)):
-            message = (
-                f"{target.column} = {target.labels[1]} falls from {words.percent(before)} to {words.percent(after)} in "
-                f"the latest {words.percent(late.mean())} of rows by {time.name}. If their outcomes are not yet "
-                f"known, leave {target.column} blank there."
-            )
-            return [Finding("unripe-outcomes", message, (target.column, time.name))]
-    return []

@@ -12,6 +12,7 @@ from payoff.learning.entities import is_entity
 from payoff.learning.leaks import find_leaks, is_outcome_amount
 from payoff.learning.target import Target
 from payoff.tables.column import Field
+from payoff.tables.deriving import made_from
 from payoff.tables.table import Table
 
 
@@ -23,9 +24,10 @@ class Role:
     known_later: bool = False
     # The code of the finding that reports it, where we chose it.
     code: str | None = None
+    is_vouched_for: bool = False
 
 
-PREDICTOR = Role("predictor")
+PREDICTOR, _KEPT = Role("predictor"), Role("predictor", "named by --keep", is_vouched_for=True)
 _NAMED = {
     "target": Role("target", "the outcome", known_later=True),
     "after": Role("ignored", "known only afterwards (--after)", known_later=True),
@@ -49,6 +51,7 @@ def assign_roles(
 ) -> dict[str, Role]:
     """`new` is the table to be decided, and `amounts` are the columns that the money names."""
     roles = _named_roles(history, options)
+    amounts = {*amounts, *(column.name for made in made_from(history, list(amounts)) for column in made.columns)}
     kept = named_columns(history, options, "keep")
     fields = history.fields()
     for field in fields:
@@ -61,16 +64,23 @@ def assign_roles(
             field.name not in (*roles, *kept) and (role := _unfit(field, fields))
         ):
             roles[field.name] = role
-    screened = [
-        field
-        for field in fields
-        if field.name not in kept and (field.name not in roles or roles[field.name].code == "identifier")
-    ]
+
+    def is_screened(name: str) -> bool:
+        """An amount is read from the row even where it is no predictor."""
+        role = roles.get(name)
+        return role is None or role.code == "identifier" or (name in amounts and not role.known_later)
+
+    screened = [field for field in fields if field.name not in kept and is_screened(field.name)]
     # A date is judged against the others, also against the one that --time names.
     context = [field for field in fields if field.name in kept or roles.get(field.name) is _NAMED["time"]]
     for name, why in find_leaks(screened, target, context).items():
         roles[name] = Role("ignored", why, known_later=True, code="leak")
-    return {name: roles.get(name, PREDICTOR) for name in history.names}
+    for derivation in history.derivations:
+        later = [column.name for column in derivation.columns if roles.get(column.name, PREDICTOR).known_later]
+        if later and derivation.name not in (target.column, *kept):
+            why = f"it is made from {words.listed(later)}"
+            roles[derivation.name] = Role("ignored", why, known_later=True, code="not-known")
+    return {name: roles.get(name, _KEPT if name in kept else PREDICTOR) for name in history.names}
 
 
 def _named_roles(table: Table, options: given.Roles) -> dict[str, Role]:

@@ -93,7 +93,15 @@ def read_target(
             chosen = _conventional_class(name, classes, keys, labels, counts, ask_at_a_tie)
         truth_of[classes] = classes == chosen
         negative = labels[classes[classes != chosen][0]] if len(classes) == 2 else ""
-        return _class_target(table, field, truth_of, marks, (negative, labels[chosen]))
+        target = _class_target(table, field, truth_of, marks, (negative, labels[chosen]))
+        if negative:
+            return target
+        others = [labels[level] for level in classes if level != chosen]
+        message = (
+            f"Every other {name} counts as negative: {words.listed(others)}. "
+            "If one of them means that the outcome is not yet known, name it with --missing."
+        )
+        return replace(target, findings=(Finding("pooled-classes", message, (name,)),))
 
     if not forced and _holds_quantities(table, name, len(classes)):
         return _number_target(table, name)

@@ -5,11 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from payoff.arrays import Floats
-from payoff.measures.probabilities import logit, sigmoid
+from payoff.measures.probabilities import log_losses, logit, sigmoid, softmax
+
+
+class _OneScore:
+    """`shape` is that of one row's raw score."""
+
+    shape: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
-class Binary:
+class Binary(_OneScore):
     """The raw score is log odds, judged by log loss."""
 
     def losses(self, truth: Floats, raw: Floats) -> Floats:
@@ -25,7 +31,7 @@ class Binary:
 
 
 @dataclass(frozen=True)
-class Regression:
+class Regression(_OneScore):
     """The raw score is the number itself, judged by half its squared error."""
 
     def losses(self, truth: Floats, raw: Floats) -> Floats:
@@ -38,4 +44,30 @@ class Regression:
         return float(weights @ truth / max(weights.sum(), 1e-300))
 
 
-Task = Binary | Regression
+@dataclass(frozen=True)
+class Multinomial:
+    """The truth is a class's number. The raw score has a column for each class, judged by its softmax's log loss."""
+
+    classes: int
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.classes,)
+
+    def indicators(self, truth: Floats) -> Floats:
+        return np.eye(self.classes)[truth.astype(int)]
+
+    def losses(self, truth: Floats, raw: Floats) -> Floats:
+        return log_losses(truth, softmax(raw))
+
+    def slope_and_curvature(self, truth: Floats, raw: Floats) -> tuple[Floats, Floats]:
+        probability = softmax(raw)
+        return probability - self.indicators(truth), probability * (1 - probability)
+
+    def best_constant(self, truth: Floats, weights: Floats) -> Floats:
+        # Half a row keeps a class possible in a fold that lacks it.
+        counts = np.bincount(truth.astype(int), weights, self.classes) + 0.5
+        return np.log(counts / counts.sum())
+
+
+Task = Binary | Regression | Multinomial

@@ -68,8 +68,7 @@ def auc_interval(truth: Floats, scores: Floats, sampling: Sampling) -> Estimate:
     recall, false_alarms = ranking.recall, ranking.false_alarm_rate
     as_positive = (1 - (false_alarms[places] + false_alarms[places - 1]) / 2 - auc) / ranking.positives[-1]
     as_negative = ((recall[places] + recall[places - 1]) / 2 - auc) / ranking.negatives[-1]
-    found = interval(auc, sampling.deviations(np.where(truth == 1, as_positive, as_negative)))
-    return Estimate(auc, max(found.low or 0, 0), min(found.high or 0, 1))
+    return interval(auc, sampling.deviations(np.where(truth == 1, as_positive, as_negative))).within(0, 1)
 
 
 def _places(ranking: Ranking, scores: Floats) -> Ints:

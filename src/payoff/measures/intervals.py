@@ -1,10 +1,12 @@
 """95% intervals for weighted totals and means, where rows may come in groups."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
+from payoff import words
 from payoff.arrays import Floats, Ints
 
 Z_95 = NormalDist().inv_cdf(0.975)
@@ -16,12 +18,29 @@ class Estimate:
     low: float | None = None
     high: float | None = None
 
-    def times(self, factor: float) -> "Estimate":
-        """`factor` is positive."""
-        return Estimate(*(end if end is None else end * factor for end in (self.value, self.low, self.high)))  # type: ignore[arg-type]
+    def mapped(self, increasing: Callable[[float], float]) -> "Estimate":
+        low, high = (None if end is None else increasing(end) for end in (self.low, self.high))
+        return Estimate(increasing(self.value), low, high)
+
+    def times(self, positive: float) -> "Estimate":
+        return self.mapped(lambda end: end * positive)
 
     def plus(self, amount: float) -> "Estimate":
-        return Estimate(*(end if end is None else end + amount for end in (self.value, self.low, self.high)))  # type: ignore[arg-type]
+        return self.mapped(lambda end: end + amount)
+
+    def within(self, least: float, most: float = np.inf) -> "Estimate":
+        return self.mapped(lambda end: min(max(end, least), most))
+
+    def negated(self) -> "Estimate":
+        return Estimate(-self.value, *(None if end is None else -end for end in (self.high, self.low)))
+
+    def span(self, digits: int = 3) -> str:
+        """The interval in words."""
+        ends = [words.rounded(end, digits) for end in (self.low, self.high) if end is not None]
+        return " to ".join(ends)
+
+    def __str__(self) -> str:
+        return words.rounded(self.value) + ("" if self.low is None else f" (95%: {self.span()})")
 
     @property
     def is_clearly_positive(self) -> bool:
@@ -35,6 +54,8 @@ class Sampling:
     weights: Floats
     groups: Ints | None = None
     strata: Ints | None = None
+    # A few groups can agree by luck. With this, they never give a narrower interval than the rows would.
+    groups_only_widen: bool = False
 
     def mean(self, values: Floats) -> float:
         return float(self.weights @ values / self.weights.sum())
@@ -49,7 +70,8 @@ class Sampling:
         by_row = self.weights * (values - centre)
         if self.groups is None:
             return by_row
-        return np.bincount(self.groups, by_row)[np.bincount(self.groups) > 0]
+        by_group = np.bincount(self.groups, by_row)[np.bincount(self.groups) > 0]
+        return by_row if self.groups_only_widen and standard_error(by_group) <= standard_error(by_row) else by_group
 
     def mean_interval(self, values: Floats) -> Estimate:
         return interval(self.mean(values), self.deviations(values) / self.weights.sum())

@@ -11,13 +11,23 @@ def sigmoid(log_odds: Floats) -> Floats:
     return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
 
 
+def softmax(raw: Floats) -> Floats:
+    powers = np.exp(np.maximum(raw - raw.max(axis=1, keepdims=True), -30))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
 def logit(probability: float) -> float:
     bounded = min(max(probability, _SMALLEST), 1 - _SMALLEST)
     return float(np.log(bounded / (1 - bounded)))
 
 
 def log_losses(truth: Floats, probability: Floats) -> Floats:
-    return -np.log(np.maximum(np.where(truth == 1, probability, 1 - probability), _SMALLEST))
+    """`probability` is the positive's, or has a column for each class."""
+    if probability.ndim == 1:
+        given = np.where(truth == 1, probability, 1 - probability)
+    else:
+        given = probability[np.arange(len(truth)), truth.astype(int)]
+    return -np.log(np.maximum(given, _SMALLEST))
 
 
 def base_rate_weights(truth: Floats, weights: Floats, base_rate: float) -> Floats:

@@ -11,6 +11,7 @@ from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.errors import InputError, suggest
 from payoff.findings import Finding
+from payoff.models.imputers import Imputer, impute
 from payoff.tables.categories import category_keys
 from payoff.tables.column import Column, Field, looked_up
 from payoff.tables.table import Table
@@ -28,6 +29,8 @@ class Numeric(msgspec.Struct, frozen=True, tag="numeric"):
     marks_blanks: bool = False
     part: Part = "value"
     since: str | None = None
+    # With a long tail, the feature is asinh(value / log_unit): a logarithm that also takes 0 and negatives.
+    log_unit: float | None = None
 
     @property
     def width(self) -> int:
@@ -45,7 +48,8 @@ class Numeric(msgspec.Struct, frozen=True, tag="numeric"):
     def encode(self, fields: Mapping[str, Field], into: Floats) -> None:
         values = self.measure(fields)
         blank = np.isnan(values)
-        into[:, 0] = np.where(blank, self.fill, values)
+        values = np.where(blank, self.fill, values)
+        into[:, 0] = values if self.log_unit is None else np.arcsinh(values / self.log_unit)
         if self.marks_blanks:
             into[:, 1] = blank
 
@@ -81,6 +85,7 @@ Block = Numeric | Lookup
 class Encoder(msgspec.Struct, frozen=True):
     columns: tuple[Column, ...]
     blocks: tuple[Block, ...]
+    imputer: Imputer | None = None
 
     def spans(self) -> list[tuple[Block, slice]]:
         """Each block, with the features that it fills."""
@@ -97,6 +102,8 @@ class Encoder(msgspec.Struct, frozen=True):
         features = np.empty((len(table), sum(block.width for block in self.blocks)), np.float32, order="F")
         for block, span in self.spans():
             block.encode(fields, features[:, span])
+        if self.imputer is not None:
+            impute(self.imputer, features)
         return features
 
     def surprises(self, table: Table) -> list[Finding]:

@@ -94,9 +94,8 @@ def _decode(document: _Document, archive: zipfile.ZipFile) -> Model:
 
 def _tried_out(model: Model) -> Model:
     """Score one blank row, so that parts which do not fit together fail here and not on the user's table."""
-    names = list(dict.fromkeys(column.name for column in (*model.encoder.columns, *model.policy.stakes.columns)))
-    blank = table_from_columns(
-        "a blank row", names or ["row"], [pl.Series([None], dtype=pl.String)] * (len(names) or 1)
-    )
-    model.prospects(blank)
+    stakes = model.policy.stakes.columns if model.policy else ()
+    names = list(dict.fromkeys(column.name for column in (*model.encoder.columns, *stakes))) or ["row"]
+    blank = table_from_columns("a blank row", names, [pl.Series([None], dtype=pl.String)] * len(names))
+    (model.prospects if model.policy else model.predictions)(blank)
     return model

@@ -15,6 +15,7 @@ from payoff.tables.numbers import typed_number
 _NEARLY_FREE = 1e-12
 # Lets 8,000 rows at 5 fit a budget of 40,000 whatever the rounding.
 _SLACK = 1 + 1e-10
+_MOST_TRIES = 8
 
 # Gives rows a number in [0, 1) that depends on who they are, not on where they stand.
 TieBreaker = Callable[[Ints], Floats]
@@ -101,15 +102,34 @@ class Cutoff(msgspec.Struct, frozen=True):
 
 def find_cutoff(rows: Candidates, limits: Limits) -> Cutoff:
     """The cut-off that earns most on these rows within the limits."""
+    if limits.most_rows(rows.weights.sum()) < min(rows.weights.max(), 1):
+        return Cutoff(most_cost=-1)
     if limits.budget is None or not rows.cost.any():
         return _fit(Cutoff(), rows, limits)
     shares = [1.0] if limits.capacity is None else np.linspace(0, 1, 11).tolist()
     typical_cost = float(rows.cost.mean())
+
+    def best_of(cutoffs: list[Cutoff]) -> Cutoff:
+        return max(cutoffs, key=lambda cutoff: (rows.weights * rows.worth)[cutoff.chosen(rows)].sum())
+
     # With both limits, the best order lies between the two that each would call for alone.
-    cutoffs = [
-        _fit(Cutoff(share, (1 - share) * typical_cost, most_cost=limits.budget), rows, limits) for share in shares
+    tried = [
+        best_of(
+            [_fit(Cutoff(share, (1 - share) * typical_cost, most_cost=limits.budget), rows, limits) for share in shares]
+        )
     ]
-    return max(cutoffs, key=lambda cutoff: (rows.weights * rows.worth)[cutoff.chosen(rows)].sum())
+    # A dear row that does not fit would hold up every cheaper one behind it, so try without rows so dear.
+    while len(tried) < _MOST_TRIES:
+        act = tried[-1].chosen(rows)
+        waiting = np.flatnonzero(tried[-1].affordable(rows) & ~act)
+        if not len(waiting) or (rows.weights * rows.cost)[act].sum() > 0.98 * limits.budget:
+            break
+        in_the_way = rows.cost[waiting[tried[-1].priority(rows)[waiting].argmax()]]
+        if not (cheaper := rows.cost[rows.cost < in_the_way]).size:
+            break
+        ceiling = float(cheaper.max() + in_the_way) / 2
+        tried.append(_fit(Cutoff(tried[0].cost_share, tried[0].row_share, most_cost=ceiling), rows, limits))
+    return best_of(tried)
 
 
 def _fit(cutoff: Cutoff, rows: Candidates, limits: Limits) -> Cutoff:

@@ -1,42 +1,27 @@
-"""A model: everything needed to decide on a new row, and no row of its training table."""
+"""A model: everything needed to predict for a new row, and to decide on it."""
 
 import msgspec
 import numpy as np
+import polars as pl
 
 from payoff.arrays import Floats, Mask
 from payoff.errors import InputError
-from payoff.measures.probabilities import sigmoid
 from payoff.models.encoder import Encoder
 from payoff.models.limits import Cutoff, Limits, find_cutoff
+from payoff.models.outcomes import ManyClasses, Outcome, Quantity
 from payoff.models.predictors import Predictor
 from payoff.models.prospects import Prospects, tie_breaker
 from payoff.models.stakes import Stakes
+from payoff.tables.column import Derivation
+from payoff.tables.deriving import derive_again
 from payoff.tables.table import Table
 
 
-class TwoClasses(msgspec.Struct, frozen=True, tag="two_classes"):
-    """A yes-or-no target. The predictor gives the log odds of `positive`."""
-
-    column: str
-    positive: str
-    # None where every other value counts as negative.
-    negative: str | None
-    base_rate: float
-    # Added to the log odds, to undo oversampling.
-    shift: float = 0
-
-    def probability(self, log_odds: Floats) -> Floats:
-        return sigmoid(log_odds + self.shift)
-
-    def __str__(self) -> str:
-        return f"{self.column} = {self.positive}"
-
-
 class Policy(msgspec.Struct, frozen=True):
-    stakes: Stakes
+    stakes: Stakes = Stakes({})
     # None where there is neither money nor a limit, so rows are only ranked.
-    cutoff: Cutoff | None
-    action: str
+    cutoff: Cutoff | None = None
+    action: str = "Act on"
 
     def chosen(self, prospects: Prospects, limits: Limits) -> Mask | None:
         """Who is acted on. Limits given here replace the stored cut-off."""
@@ -47,27 +32,42 @@ class Policy(msgspec.Struct, frozen=True):
 
 
 class Model(msgspec.Struct, frozen=True):
-    outcome: TwoClasses
+    # The learner, as --model names it.
+    name: str
+    outcome: Outcome
     encoder: Encoder
     predictor: Predictor
-    policy: Policy
-    identifier: str | None
-    seed: int
+    # None for a model that only predicts.
+    policy: Policy | None = None
+    derivations: tuple[Derivation, ...] = ()
+    identifier: str | None = None
+    seed: int = 0
+
+    def prepared(self, table: Table) -> Table:
+        """The table with the derived columns that the model reads. Every other method expects this."""
+        return derive_again(table, self.derivations)
+
+    def predict(self, features: Floats) -> Floats:
+        """A probability, a probability for each class, or a number."""
+        return self.outcome.predicted(self.predictor.predict(features))
+
+    def predictions(self, table: Table) -> pl.DataFrame:
+        features = self.encoder.encode(table)
+        return self.outcome.columns(self.predict(features), features)
 
     def prospects(self, table: Table) -> Prospects:
-        features = self.encoder.encode(table)
-        stakes = self.policy.stakes
+        if isinstance(self.outcome, ManyClasses):
+            raise InputError("a model of many classes ranks no rows. Drop the limit, or learn again with --positive.")
+        features, stakes = self.encoder.encode(table), (self.policy or Policy()).stakes
         return Prospects(
             table,
-            self.outcome.probability(self.predictor.predict(features)),
+            self.predict(features),
             stakes.payoffs(table, stakes.estimates(features)),
             stakes.has_returns,
             np.ones(len(table)),
             tie_breaker(table, features, self.identifier, self.seed),
+            is_quantity=isinstance(self.outcome, Quantity),
         )
 
-    def with_cutoff(self, cutoff: Cutoff | None) -> "Model":
-        return msgspec.structs.replace(self, policy=msgspec.structs.replace(self.policy, cutoff=cutoff))
-
     def __repr__(self) -> str:
-        return f"<payoff model of {self.outcome}, from {len(self.encoder.columns)} columns>"
+        return f"<payoff model ({self.name}) of {self.outcome}, from {len(self.encoder.columns)} columns>"

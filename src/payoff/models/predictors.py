@@ -1,4 +1,6 @@
-"""The forms that a predictor may take. Each turns features into a raw score: log odds, or a number."""
+"""The forms that a predictor may take. Each turns features into a raw score: log odds, a number, or one a class."""
+
+from collections.abc import Iterable, Sequence
 
 import msgspec
 import numpy as np
@@ -13,13 +15,23 @@ class Blend(msgspec.Struct, frozen=True, tag="blend"):
 
     parts: tuple["Predictor", ...] = ()
     weights: tuple[float, ...] = ()
-    intercept: float = 0
+    # With many classes, one for each.
+    intercept: float | tuple[float, ...] = 0
 
     def predict(self, features: Floats) -> Floats:
-        total = np.full(len(features), self.intercept, float)
-        for part, weight in zip(self.parts, self.weights, strict=True):
-            total += weight * part.predict(features)
-        return total
+        if not self.parts:
+            return np.full((len(features), *np.shape(self.intercept)), self.intercept, float)
+        weighted = (weight * part.predict(features) for part, weight in zip(self.parts, self.weights, strict=True))
+        return sum(weighted) + np.array(self.intercept)
+
+
+class PerClass(msgspec.Struct, frozen=True, tag="per_class"):
+    """A column of raw scores from each part."""
+
+    parts: tuple["Predictor", ...]
+
+    def predict(self, features: Floats) -> Floats:
+        return np.column_stack([part.predict(features) for part in self.parts])
 
 
 class LevelRates(msgspec.Struct, frozen=True, tag="level_rates"):
@@ -39,7 +51,13 @@ class LevelRates(msgspec.Struct, frozen=True, tag="level_rates"):
         return swapped
 
 
-Predictor = Additive | SymmetricTrees | Blend | LevelRates
+Predictor = Additive | SymmetricTrees | Blend | PerClass | LevelRates
+
+
+def blended(parts: Sequence[Predictor], weights: Iterable[float], intercept: Floats | float) -> Blend:
+    used = [(part, float(weight)) for part, weight in zip(parts, weights, strict=True) if weight]
+    offset = tuple(np.ravel(intercept).tolist()) if np.ndim(intercept) else float(intercept)
+    return Blend(tuple(part for part, _ in used), tuple(weight for _, weight in used), offset)
 
 
 def average(predictors: list[Predictor]) -> Predictor:

@@ -19,36 +19,37 @@ from payoff.tables.table import Table
 @dataclass(frozen=True)
 class Prospects:
     table: Table
-    # NaN where a row has no honest prediction; it is then not eligible.
-    probability: Floats
+    # A probability or a number. NaN where a row has no honest prediction; it is then not eligible.
+    predicted: Floats
     payoffs: Payoffs
     has_returns: bool
     weights: Floats
     ties: TieBreaker
+    is_quantity: bool = False
 
     def __len__(self) -> int:
-        return len(self.probability)
+        return len(self.predicted)
 
     @cached_property
     def eligible(self) -> Mask:
-        return self.payoffs.usable & self.table.sound_rows() & ~np.isnan(self.probability)
+        return self.payoffs.usable & self.table.sound_rows() & ~np.isnan(self.predicted)
 
     @cached_property
     def expected_value(self) -> Floats:
-        return np.where(self.eligible, self.payoffs.expected_value(self.probability), 0.0)
+        return np.where(self.eligible, self.payoffs.expected_value(self.predicted), 0.0)
 
     @cached_property
     def candidates(self) -> Candidates:
-        worth = self.expected_value if self.has_returns else np.nan_to_num(self.probability)
+        worth = self.expected_value if self.has_returns else np.nan_to_num(self.predicted)
         return Candidates(worth, self.payoffs.cost, self.eligible, self.weights, self.ties)
 
     def best_first(self, cutoff: Cutoff, act: Mask, seed: int) -> Ints:
         shuffled = random_stream(seed, "order").permutation(len(self))
-        keys = (-cutoff.priority(self.candidates), np.isnan(self.probability), ~act)
+        keys = (-cutoff.priority(self.candidates), np.isnan(self.predicted), ~act)
         return shuffled[np.lexsort([key[shuffled] for key in keys])]
 
     def columns(self, act: Mask | None) -> pl.DataFrame:
-        added = {"probability": pl.Series(self.probability, nan_to_null=True)}
+        added = {"prediction" if self.is_quantity else "probability": pl.Series(self.predicted, nan_to_null=True)}
         if self.has_returns:
             added["expected_value"] = pl.Series(self.expected_value)
         if act is not None:

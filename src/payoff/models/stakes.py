@@ -1,6 +1,7 @@
 """What acting costs and brings, as a model stores it, and each row's payoffs under it."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -34,8 +35,12 @@ class Stakes(msgspec.Struct, frozen=True):
     # The columns that the amounts read when a row is decided.
     columns: tuple[Column, ...] = ()
     estimated: dict[str, EstimatedAmount] = {}
-    # --benefit is stored as tp, and is never negative.
-    is_benefit: bool = False
+    # The option that gave tp. A benefit, or the value of one unit of a numeric target, is never negative.
+    gain: Literal["tp", "benefit", "value"] = "tp"
+
+    @property
+    def is_benefit(self) -> bool:
+        return self.gain != "tp"
 
     @property
     def has_returns(self) -> bool:
@@ -43,7 +48,7 @@ class Stakes(msgspec.Struct, frozen=True):
         return bool(self.amounts.keys() - {"cost"})
 
     def option(self, name: str) -> str:
-        return "--benefit" if name == "tp" and self.is_benefit else f"--{name}"
+        return f"--{self.gain if name == 'tp' else name}"
 
     def payoffs(self, table: Table, estimates: Mapping[str, Floats]) -> Payoffs:
         """`estimates` replaces the amounts that cannot be read from the row."""

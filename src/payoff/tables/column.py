@@ -27,6 +27,14 @@ class Column(msgspec.Struct, frozen=True):
     missing: tuple[str, ...] = ()
 
 
+class Derivation(msgspec.Struct, frozen=True):
+    """A column worked out by an AMOUNT from `columns`, which are read as they were the first time."""
+
+    name: str
+    amount: str
+    columns: tuple[Column, ...]
+
+
 @dataclass(frozen=True)
 class Field:
     """Numbers are floats, dates are days since 1970 as floats, the rest is text. A blank is null."""

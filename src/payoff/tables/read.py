@@ -9,6 +9,7 @@ from payoff.errors import InputError
 from payoff.options import Reading, Source, names
 from payoff.tables import addresses
 from payoff.tables.column import Kind
+from payoff.tables.deriving import derive, derive_again, keep_where, keep_where_again
 from payoff.tables.files import CarriedOver, read_file
 from payoff.tables.frames import read_frame
 from payoff.tables.limits import check_bytes
@@ -25,12 +26,26 @@ def read_table(source: Source, options: Reading, *, frame_name: str = "the table
     if not len(table) or not table.names:
         raise InputError(f"{table.name} has no rows. Give a table with a header and at least one row.")
     facts = {"name": table.name, "rows": len(table), "columns": len(table.names), **table.source}
-    return _with_kinds(_with_spellings(replace(table, source=facts), options), options)
+    table = _with_kinds(_with_spellings(replace(table, source=facts), options), options)
+    table = derive(table, names(options, "derive"))
+    return keep_where(table, options["where"]) if "where" in options else table
+
+
+def read_history_and_new(history: Source, new: Source | None, options: Reading) -> tuple[Table, Table | None]:
+    """A table, and another like it, such as the one to decide on."""
+    first = read_table(history, options)
+    if new is None:
+        return first, None
+    second = derive_again(read_table(new, for_another_table(options), frame_name="the new table"), first.derivations)
+    return first, keep_where_again(second, options["where"]) if "where" in options else second
 
 
 def for_another_table(options: Reading) -> Reading:
     """The options that carry over to a second table, whose columns take their kinds from the first."""
-    carried = cast(Reading, {option: value for option, value in options.items() if option not in ("kind", "order")})
+    carried = cast(
+        Reading,
+        {option: value for option, value in options.items() if option not in ("kind", "order", "derive", "where")},
+    )
     if "sheet" in carried:
         carried["sheet"] = CarriedOver(carried["sheet"])
     return carried

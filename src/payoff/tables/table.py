@@ -15,7 +15,7 @@ from payoff import words
 from payoff.arrays import Ints, Mask
 from payoff.errors import InputError, suggest
 from payoff.findings import Finding
-from payoff.tables.column import Column, Field, Kind
+from payoff.tables.column import Column, Derivation, Field, Kind
 from payoff.tables.dates import spell_dates
 from payoff.tables.kinds import Habits, glance, guess_field, read_field
 from payoff.tables.numbers import spell_numbers
@@ -54,6 +54,7 @@ class Table:
     origin: "tuple[Table, Ints] | None" = None
     # For several files read as one: the name of each, and how many rows it gave.
     parts: tuple[tuple[str, int], ...] = ()
+    derivations: tuple[Derivation, ...] = ()
     _fields: dict[str | Column, Field] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
@@ -94,7 +95,10 @@ class Table:
                 self._fields[name] = self.typed_as(Column(name, "number", order=self.overrules.orders[name]))
             elif name in self.overrules.kinds:
                 given = self.typed_as(Column(name, self.overrules.kinds[name]))
-                self._fields[name] = replace(given, why="set by --kind")
+                self._fields[name] = replace(
+                    given,
+                    why=next((f"= {made.amount}" for made in self.derivations if made.name == name), "set by --kind"),
+                )
             elif name in self.overrules.categories:
                 self._fields[name] = replace(self.typed_as(Column(name, "category")), why="declared in the file")
             else:

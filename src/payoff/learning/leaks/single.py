@@ -13,6 +13,7 @@ from payoff.tables.column import Field
 # Shares of the target's entropy. A column shaped just like the target needs less to be taken for a copy.
 _GIVES_AWAY, _COPY_WITH_SLIPS = 0.95, 0.8
 _BINS = 100
+_LEAST_FILLED, _MOST_STRAYS = 0.25, 0.005
 
 
 def why_leak(field: Field, target: Target) -> str | None:
@@ -21,14 +22,22 @@ def why_leak(field: Field, target: Target) -> str | None:
     # A yes-or-no column that is only ever yes for one class is common, and often honest.
     if field.distinct > 2 or field.values.has_nulls():
         for filled in (_is_filled(field), _is_unusual(field)):
-            if any(_only_where(filled, side, strays=0.005, least=0.25) for side in _sides(target)):
+            if any(_only_where(filled, side) for side in _sides(target)):
                 return f"it is blank, zero or fixed for all but one outcome of {target.column}"
     return None
 
 
 def is_outcome_amount(amount: Field, target: Target) -> bool:
-    """Money that only one class has, a few strays aside, is that class's outcome."""
-    return any(_only_where(_is_filled(amount), side, strays=0.1, least=0.1) for side in _sides(target))
+    """Money that only one outcome has, a few strays aside, is part of that outcome, however few rows have it."""
+    filled = _is_filled(amount)
+    for side in _sides(target):
+        if side.any() and not side.all() and filled[~side].mean() <= 0.1 * filled[side].mean():
+            from scipy.special import bdtrc
+
+            inside, total = int((filled & side).sum()), int(filled.sum())
+            if bdtrc(inside - 1, total, side.mean()) < 1e-3:
+                return True
+    return False
 
 
 def levels_of(field: Field) -> Ints:
@@ -102,10 +111,10 @@ def _is_unusual(field: Field) -> Mask:
     return (field.codes != np.bincount(field.codes).argmax()) & ~field.blanks()
 
 
-def _only_where(filled: Mask, side: Mask, *, strays: float, least: float) -> bool:
+def _only_where(filled: Mask, side: Mask) -> bool:
     if side.all() or not side.any():
         return False
     inside, outside = filled[side].mean(), filled[~side].mean()
     # With few rows, an honest column may be empty on one side by chance.
     enough = inside * min(side.sum(), (~side).sum()) >= 10
-    return bool(enough and inside >= least and outside <= strays * inside)
+    return bool(enough and inside >= _LEAST_FILLED and outside <= _MOST_STRAYS * inside)

@@ -7,8 +7,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from payoff.arrays import Floats
 from payoff.learning.lessons import Examples, Learner, Lesson, Path
-from payoff.learning.tasks import Binary
+from payoff.learning.tasks import Binary, Multinomial, Regression
+from payoff.models.predictors import PerClass, Predictor, blended
 from payoff.models.trees import SymmetricTrees
 
 # Rounds times cells that one fold may take: about half a minute on one core.
@@ -20,7 +22,11 @@ def settings(lesson: Lesson) -> dict[str, Any]:
     """Larger tables bear larger steps, and take fewer of them."""
     width = lesson.train.features.shape[1]
     return {
-        "iterations": int(np.clip(_MOST_WORK / (lesson.size * max(width, 40)), _FEWEST_ROUNDS, _MOST_ROUNDS)),
+        "iterations": int(
+            np.clip(
+                _MOST_WORK / (lesson.size * max(width, 40) * np.prod(lesson.task.shape)), _FEWEST_ROUNDS, _MOST_ROUNDS
+            )
+        ),
         "learning_rate": float(np.clip(0.08 * (lesson.size / 8000) ** 0.25, 0.08, 0.25)),
         "early_stopping_rounds": 25,
         "depth": 6,
@@ -30,29 +36,34 @@ def settings(lesson: Lesson) -> dict[str, Any]:
         "leaf_estimation_iterations": 2 if isinstance(lesson.task, Binary) else 1,
         "rsm": 0.5 if width > 8 else 1,
         # CatBoost cannot subsample a handful of rows.
-        **({"subsample": 0.5} if len(lesson.train) >= 100 else {"bootstrap_type": "No"}),
+        **({"subsample": 0.5} if len(lesson.train) >= 100 and not lesson.task.shape else {"bootstrap_type": "No"}),
     }
 
 
 def fit(lesson: Lesson) -> Path:
     booster = fit_booster(lesson)
-    trees = as_arrays(booster)
+    forests, start = as_arrays(booster), _start(lesson)
 
-    def first(step: int) -> SymmetricTrees:
-        asked, questions = np.unique(trees.questions[: step + 1], return_inverse=True)
-        return SymmetricTrees(
-            trees.split_features[asked],
-            trees.split_borders[asked],
-            questions.astype(np.int32),
-            trees.leaves[: step + 1],
-            trees.intercept,
-        )
+    def first(step: int) -> Predictor:
+        cut = tuple(_first_trees(trees, step + 1) for trees in forests)
+        return blended([PerClass(cut)], [1], start) if lesson.task.shape else cut[0]
 
     if lesson.held_out is None:
         return Path(np.zeros(1), first)
     (mean_losses,) = map(np.array, booster.get_evals_result()["validation"].values())
-    losses = mean_losses if isinstance(lesson.task, Binary) else mean_losses**2 / 2
+    losses = mean_losses**2 / 2 if isinstance(lesson.task, Regression) else mean_losses
     return Path(losses * lesson.held_out.weights.sum(), first)
+
+
+def _start(lesson: Lesson) -> Floats:
+    """CatBoost starts many classes from equal shares unless it is given these."""
+    return np.array(lesson.task.best_constant(lesson.train.truth, lesson.train.weights))
+
+
+def _first_trees(trees: SymmetricTrees, count: int) -> SymmetricTrees:
+    asked, questions = np.unique(trees.questions[:count], return_inverse=True)
+    features, borders = trees.split_features[asked], trees.split_borders[asked]
+    return SymmetricTrees(features, borders, questions.astype(np.int32), trees.leaves[:count], trees.intercept)
 
 
 def fit_booster(lesson: Lesson) -> Any:
@@ -60,18 +71,21 @@ def fit_booster(lesson: Lesson) -> Any:
 
     def pool(examples: Examples) -> Any:
         weights = examples.weights if np.ptp(examples.weights) else None
-        return catboost.Pool(examples.features, examples.truth, weight=weights, thread_count=lesson.threads)
+        labels, start = examples.truth, None
+        if lesson.task.shape:
+            labels, start = labels.astype(int), np.tile(_start(lesson), (len(labels), 1))
+        return catboost.Pool(examples.features, labels, weight=weights, baseline=start, thread_count=lesson.threads)
 
     chosen = settings(lesson)
     if lesson.last_step is not None:
         chosen["iterations"] = lesson.last_step + 1
         del chosen["early_stopping_rounds"]
-    loss = "Logloss" if isinstance(lesson.task, Binary) else "RMSE"
+    loss = {Binary: "Logloss", Regression: "RMSE", Multinomial: "MultiClass"}[type(lesson.task)]
     booster = catboost.CatBoost(
         {
             **chosen,
             "loss_function": f"{loss}:hints=skip_train~true",
-            "boost_from_average": True,
+            **({} if lesson.task.shape else {"boost_from_average": True}),
             "use_best_model": False,
             "random_seed": lesson.seed,
             "thread_count": lesson.threads,
@@ -97,23 +111,28 @@ class _Export(msgspec.Struct):
     scale_and_bias: tuple[float, list[float]]
 
 
-def as_arrays(booster: Any) -> SymmetricTrees:
+def as_arrays(booster: Any) -> list[SymmetricTrees]:
+    """One sum of trees for each of the booster's outputs."""
     with tempfile.TemporaryDirectory() as folder:
         path = FilePath(folder) / "trees.json"
         booster.save_model(str(path), format="json")
         export = msgspec.json.decode(path.read_bytes(), type=_Export)
     trees = export.oblivious_trees
     depth = max(1, *(len(tree.splits or ()) for tree in trees))
+    scale, biases = export.scale_and_bias
     numbers = {(0, 0.0): 0}
-    questions, leaves = np.zeros((len(trees), depth), np.int32), np.zeros((len(trees), 2**depth))
+    questions, leaves = np.zeros((len(trees), depth), np.int32), np.zeros((len(trees), 2**depth * len(biases)))
     for row, tree in enumerate(trees):
         for level, split in enumerate(tree.splits or ()):
             questions[row, level] = numbers.setdefault((split.float_feature_index, split.border), len(numbers))
         # A shallower tree repeats its leaves, so the answers to its padding change nothing.
-        leaves[row] = tree.leaf_values * (2**depth // len(tree.leaf_values))
+        leaves[row] = tree.leaf_values * (leaves.shape[1] // len(tree.leaf_values))
     features, borders = zip(*numbers, strict=True)
-    scale, (bias,) = export.scale_and_bias
-    return SymmetricTrees(np.array(features, np.int32), np.array(borders, np.float32), questions, scale * leaves, bias)
+    splits = np.array(features, np.int32), np.array(borders, np.float32)
+    return [
+        SymmetricTrees(*splits, questions, scale * leaves[:, output :: len(biases)], bias)
+        for output, bias in enumerate(biases)
+    ]
 
 
-LEARNER = Learner("boosted trees", fit, usual_step=60)
+LEARNER = Learner("boosting", fit, usual_step=60, averages_folds=True)

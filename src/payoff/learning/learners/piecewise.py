@@ -1,14 +1,19 @@
 """Ridge regression, logistic or linear, with a broken line for each number."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from payoff.arrays import Floats
-from payoff.learning.lessons import Learner, Lesson, Path
+from payoff.learning.lessons import Examples, Learner, Lesson, Path
 from payoff.learning.newton import Newton
-from payoff.learning.tasks import Regression
+from payoff.learning.tasks import Binary, Multinomial, Regression, Task
 from payoff.models.additive import Additive
+from payoff.models.predictors import PerClass, Predictor
 
 _PIECES = 10
+_TOLERANCE = 1e-4
 _PENALTIES = (300, 100, 30, 10, 3, 1, 0.3, 0.03)
 # A feature gets one slope for its whole range and one for each piece. Their scales set how freely each moves.
 _COMMON_SLOPE, _OWN_SLOPE = 0.4, 0.6
@@ -22,20 +27,53 @@ def fit(lesson: Lesson) -> Path:
     design = _design(train.features, knots)
     held_out = None if lesson.held_out is None else _design(lesson.held_out.features, knots)
 
-    newton = Newton(design, train.truth, train.weights, lesson.task, tolerance=1e-4)
-    coefficients: Floats = np.zeros(design.shape[1])
-    coefficients[0] = lesson.task.best_constant(train.truth, train.weights)
-    # Squared error has about five times log loss's curvature.
-    strength = np.append(0, np.full(design.shape[1] - 1, 5.0 if isinstance(lesson.task, Regression) else 1.0))
     solutions, losses = [], []
-    for penalty in _PENALTIES[: None if lesson.last_step is None else lesson.last_step + 1]:
-        coefficients = newton.solve(coefficients, penalty * strength)
+    steps = _multinomial_steps if isinstance(lesson.task, Multinomial) else _steps
+    for coefficients in islice(
+        steps(design, train, lesson.task), None if lesson.last_step is None else lesson.last_step + 1
+    ):
         solutions.append(coefficients)
         if held_out is not None:
             losses.append(lesson.loss(held_out @ coefficients.astype(np.float32)))
             if len(losses) > 2 and losses[-1] > losses[-2] > losses[-3]:
                 break
-    return Path(np.array(losses), lambda step: _as_lines(solutions[min(step, len(solutions) - 1)], knots))
+
+    def at(step: int) -> Predictor:
+        solution = solutions[min(step, len(solutions) - 1)]
+        if solution.ndim == 1:
+            return _as_lines(solution, knots)
+        return PerClass(tuple(_as_lines(column, knots) for column in solution.T))
+
+    return Path(np.array(losses), at)
+
+
+def _steps(design: Floats, train: Examples, task: Task) -> Iterator[Floats]:
+    newton = Newton(design, train.truth, train.weights, task, _TOLERANCE)
+    coefficients: Floats = np.zeros(design.shape[1])
+    coefficients[0] = task.best_constant(train.truth, train.weights)
+    # Squared error has about five times log loss's curvature.
+    strength = np.append(0, np.full(design.shape[1] - 1, 5.0 if isinstance(task, Regression) else 1.0))
+    for penalty in _PENALTIES:
+        yield (coefficients := newton.solve(coefficients, penalty * strength))
+
+
+def _multinomial_steps(design: Floats, train: Examples, task: Task) -> Iterator[Floats]:
+    """Each class in turn is a logistic regression against the others, held fixed."""
+    coefficients = np.zeros((design.shape[1], *task.shape))
+    coefficients[0] = task.best_constant(train.truth, train.weights)
+    newtons = [
+        Newton(design, train.truth == label, train.weights, Binary(), _TOLERANCE) for label in range(*task.shape)
+    ]
+    raw = design @ coefficients.astype(np.float32)
+    for penalty in _PENALTIES:
+        strength = np.append(0.01, np.full(design.shape[1] - 1, penalty))
+        for label, newton in 2 * list(enumerate(newtons)):
+            others = np.delete(raw, label, axis=1)
+            top = others.max(axis=1)
+            offset = -top - np.log(np.exp(others - top[:, None]).sum(axis=1))
+            coefficients[:, label] = newton.solve(coefficients[:, label].copy(), strength, offset=offset)
+            raw[:, label] = design @ coefficients[:, label].astype(np.float32)
+        yield coefficients.copy()
 
 
 def _knots(features: Floats) -> dict[int, Floats]:
@@ -85,4 +123,4 @@ def _as_lines(coefficients: Floats, knots: dict[int, Floats]) -> Additive:
     return Additive(np.array(list(knots), np.int32), points, heights, float(coefficients[0]))
 
 
-LEARNER = Learner("piecewise linear", fit, usual_step=3)
+LEARNER = Learner("piecewise", fit, usual_step=3, averages_folds=True)

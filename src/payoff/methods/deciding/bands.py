@@ -33,7 +33,7 @@ class Bands:
 
 def in_bands(ledger: Ledger, ours: Choice, order: Ints, priority: Floats) -> Bands:
     rows = ledger.decided
-    probability = np.nan_to_num(rows.probability)
+    probability = np.nan_to_num(rows.predicted)
     expected_gain = probability * rows.payoffs.upside
     expected_loss = (1 - probability) * rows.payoffs.downside + rows.payoffs.cost
     gain, loss = expected_gain.copy(), expected_loss.copy()

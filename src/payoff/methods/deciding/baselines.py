@@ -6,7 +6,7 @@ import numpy as np
 
 from payoff.arrays import Floats, Ints, Mask
 from payoff.chance import random_stream
-from payoff.learning.classify import Classifier
+from payoff.learning.learned import Learned
 from payoff.measures.intervals import Estimate
 from payoff.methods.deciding.ledger import Choice, Earnings, Ledger
 from payoff.methods.deciding.one_column_rule import Takings, best_rules
@@ -33,9 +33,9 @@ class Standing:
     within_limits: bool
 
 
-def standings(ledger: Ledger, ours: Choice, terms: Terms, classifier: Classifier, takings: Takings) -> list[Standing]:
+def standings(ledger: Ledger, ours: Choice, terms: Terms, learned: Learned, takings: Takings) -> list[Standing]:
     """The model first, then each baseline."""
-    limits, base_rate = terms.limits, classifier.problem.outcome.base_rate
+    limits, base_rate = terms.limits, learned.problem.mean
     share = ledger.targeted(ours) / max(float(ledger.decided.weights @ ledger.decided.eligible), 1e-300)
     policies: list[tuple[str, str | None, Choice]] = [
         ("the model", None, ours),
@@ -43,10 +43,10 @@ def standings(ledger: Ledger, ours: Choice, terms: Terms, classifier: Classifier
         ("everybody", None, ledger.choose(lambda rows: rows.eligible)),
         ("at random", None, ledger.choose(lambda rows: _thinned(rows, share * rows.eligible, limits))),
         ("amounts alone", None, ledger.choose(lambda rows: _by_amounts(rows, base_rate, limits))),
-        *_one_column_rule(ledger, limits, classifier, takings),
+        *_one_column_rule(ledger, limits, learned, takings),
     ]
     if rule := terms.rule_of_thumb:
-        columns = [field.column for field in classifier.problem.history.fields()]
+        columns = [field.column for field in learned.problem.history.fields()]
         choice = ledger.choose(
             lambda rows: _thinned(rows, condition_holds(rule, rows.table, "--baseline", columns), limits)
         )
@@ -75,7 +75,7 @@ def _thinned(rows: Prospects, wanted: Floats | Mask, limits: Limits) -> Floats:
 
 def _by_amounts(rows: Prospects, base_rate: float, limits: Limits) -> Floats:
     """The model's own method, with the base rate as everybody's probability."""
-    blind = replace(rows, probability=np.where(rows.eligible, base_rate, np.nan)).candidates
+    blind = replace(rows, predicted=np.where(rows.eligible, base_rate, np.nan)).candidates
     if not limits:
         return (blind.worth > 0).astype(float)
     # Tied rows share the room that is left, which is what a lottery among them gives on average.
@@ -88,10 +88,10 @@ def _by_amounts(rows: Prospects, base_rate: float, limits: Limits) -> Floats:
 
 
 def _one_column_rule(
-    ledger: Ledger, limits: Limits, classifier: Classifier, takings: Takings
+    ledger: Ledger, limits: Limits, learned: Learned, takings: Takings
 ) -> list[tuple[str, str | None, Choice]]:
-    problem = classifier.problem
-    folds = [problem.splits.folds[place] for place in problem.splits.measured_folds()]
+    problem = learned.problem
+    folds = [problem.splits.folds[place] for place in problem.splits.measured]
     generator = random_stream(problem.seed, "rules")
 
     def sample(rows: Ints) -> Ints:
@@ -108,7 +108,7 @@ def _one_column_rule(
     for fold, rule in zip(folds, by_fold, strict=True):
         if rule is not None:
             held_out[fold.test] = rule.holds_in_history()[fold.test]
-    held_out = held_out[classifier.measured]
+    held_out = held_out[learned.measured]
 
     def follow(rows: Prospects) -> Floats:
         wanted = held_out if rows is ledger.past else overall.holds(rows.table)

@@ -4,13 +4,16 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import msgspec
 import numpy as np
 
+from payoff import words
 from payoff.arrays import Ints, Mask
 from payoff.errors import InputError
 from payoff.findings import Finding
-from payoff.learning.classify import Classifier, learn_classifier
+from payoff.learning.learned import Learned, learn
 from payoff.learning.problem import Problem
+from payoff.measures.curves import pooled_totals
 from payoff.measures.intervals import Estimate
 from payoff.methods.deciding.bands import Bands, in_bands
 from payoff.methods.deciding.baselines import Standing, standings
@@ -24,12 +27,15 @@ from payoff.models.model import Model, Policy
 from payoff.models.prospects import Prospects, tie_breaker
 from payoff.progress import Progress, silent, stage
 from payoff.tables.amounts import condition_holds
+from payoff.tables.deriving import made_from
+
+_FEWEST_IN_A_LIST = 5
 
 
 @dataclass(frozen=True)
 class Decision:
     terms: Terms
-    classifier: Classifier
+    learned: Learned
     history: HistoryPayoffs
     model: Model
     ledger: Ledger
@@ -39,7 +45,7 @@ class Decision:
 
     @property
     def problem(self) -> Problem:
-        return self.classifier.problem
+        return self.learned.problem
 
     @property
     def is_backtest(self) -> bool:
@@ -72,9 +78,23 @@ class Decision:
     @cached_property
     def standings(self) -> list[Standing]:
         problem, realised = self.problem, self.history.realised
-        weights = problem.sampling(np.arange(len(problem.history))).weights
+        weights = problem.sampling().weights
         takings = Takings(weights, realised.cost, realised.expected_value(problem.truth))
-        return standings(self.ledger, self.choice, self.terms, self.classifier, takings)
+        return standings(self.ledger, self.choice, self.terms, self.learned, takings)
+
+    @cached_property
+    def top_tenth(self) -> float:
+        """The rate, or the mean, among the tenth of the history with the highest held-out predictions."""
+        past = self.ledger.past
+        _, (rows, total) = pooled_totals(past.predicted, past.weights, past.weights * self.ledger.truth)
+        return float(np.interp(0.1 * rows[-1], rows, total) / (0.1 * rows[-1]))
+
+    def backtest_with(self, other: Learned) -> Earnings:
+        """What the history would have earned under these terms with another model's held-out predictions."""
+        past = replace(self.ledger.past, predicted=other.held_out()[other.measured])
+        act = find_cutoff(past.candidates, self.terms.limits).chosen(past.candidates)
+        terms = act * self.ledger.gains
+        return Earnings(float(past.weights @ terms), terms)
 
     @cached_property
     def bands(self) -> Bands:
@@ -83,52 +103,48 @@ class Decision:
 
 def make_decision(problem: Problem, terms: Terms, executor: Executor, progress: Progress = silent) -> Decision:
     amounts = sort_amounts(terms.stakes, problem)
-    check_sense(amounts.stakes, amounts.typical_payoffs(problem))
+    check_sense(amounts.stakes, amounts.typical_payoffs(problem), float(problem.truth.max()))
     if problem.new is not None and terms.population is not None:
         raise InputError("--population stands in for a table to decide, and there is one. Drop --population.")
     if problem.new is not None and terms.rule_of_thumb:
         condition_holds(terms.rule_of_thumb, problem.new, "--baseline")
 
-    classifier = learn_classifier(problem, executor, stage(progress, 0, 0.9))
+    learned = learn(problem, executor, stage(progress, 0, 0.9))
     progress("Pricing the decision", 0.9)
-    history = estimate_amounts(amounts, classifier, executor)
-    unlimited = Model(
-        problem.outcome,
-        classifier.encoder,
-        classifier.chosen.predictor,
-        Policy(history.stakes, None, terms.action),
-        problem.identifier,
-        problem.seed,
-    )
-    ledger = _open_ledger(classifier, history, unlimited, terms.population)
+    history = estimate_amounts(amounts, learned, executor)
+    needed = [column.name for column in (*learned.encoder.columns, *history.stakes.columns)]
+    policy = Policy(history.stakes, None, terms.action)
+    unlimited = msgspec.structs.replace(learned.model(), policy=policy, derivations=made_from(problem.table, needed))
+    ledger = _open_ledger(learned, history, unlimited, terms.population)
     cutoff = find_cutoff(ledger.decided.candidates, terms.limits)
     choice = ledger.choose(
         lambda rows: (cutoff if rows is ledger.decided else find_cutoff(rows.candidates, terms.limits)).chosen(
             rows.candidates
         )
     )
-    _check_resolution(ledger, choice, terms)
+    _check_resolution(ledger, terms)
 
     findings = [*amounts.findings, *history.stakes.unusable_rows(ledger.decided.table, ledger.decided.payoffs)]
-    if problem.new is not None:
-        findings += classifier.encoder.surprises(problem.new)
-    model = unlimited.with_cutoff(cutoff if terms.can_choose else None)
-    return Decision(terms, classifier, history, model, ledger, cutoff, choice, tuple(findings))
+    model = msgspec.structs.replace(
+        unlimited, policy=Policy(history.stakes, cutoff if terms.can_choose else None, terms.action)
+    )
+    return Decision(terms, learned, history, model, ledger, cutoff, choice, tuple(findings))
 
 
-def _open_ledger(classifier: Classifier, history: HistoryPayoffs, model: Model, population: float | None) -> Ledger:
-    problem, measured = classifier.problem, classifier.measured
+def _open_ledger(learned: Learned, history: HistoryPayoffs, model: Model, population: float | None) -> Ledger:
+    problem, measured = learned.problem, learned.measured
     table = problem.history.take(measured)
-    features = classifier.course.examples.features
+    features = learned.course.examples.features
     features = features if len(measured) == len(features) else take_rows(features, measured)
-    sampling = problem.sampling(measured)
+    sampling = learned.sampling
     past = Prospects(
         table,
-        classifier.held_out_probability()[measured],
+        learned.held_out()[measured],
         history.expected.take(measured),
         history.stakes.has_returns,
         sampling.weights,
         tie_breaker(table, features, problem.identifier, problem.seed),
+        problem.is_number,
     )
     places = None
     if problem.new is not None:
@@ -137,32 +153,31 @@ def _open_ledger(classifier: Classifier, history: HistoryPayoffs, model: Model, 
     else:
         places = problem.known[measured]
         decided = past if len(past) == len(problem.table) else _whole_table(problem, past, places, model)
-        if population is not None:
-            decided = replace(decided, weights=decided.weights * population / decided.weights.sum())
+        if population is not None or decided is not past:
+            decided = replace(decided, weights=decided.weights * (population or len(decided)) / decided.weights.sum())
             past = replace(past, weights=decided.weights[places])
     realised = history.realised.take(measured)
     return Ledger(decided, past, problem.truth[measured], realised, replace(sampling, weights=past.weights), places)
 
 
 def _whole_table(problem: Problem, past: Prospects, places: Ints, model: Model) -> Prospects:
-    """Measured rows as they were held out, and rows never learned from as the model scores them.
+    """Measured rows as they were held out, and the few with no usable target as the model scores them.
 
-    Rows that only taught, the earliest under --time, have no honest probability and count for nothing.
+    The others, such as the earliest under --time, have no honest prediction and count for nothing.
     """
     whole = model.prospects(problem.table)
-    probability, weights = whole.probability.copy(), whole.weights.copy()
-    probability[problem.known], weights[problem.known] = np.nan, 0
-    probability[places], weights[places] = past.probability, past.weights
-    return replace(
-        whole, probability=probability, weights=weights, payoffs=whole.payoffs.with_rows(places, past.payoffs)
-    )
+    probability, weights = np.where(problem.unlabelled, whole.predicted, np.nan), 1.0 * problem.unlabelled
+    probability[places], weights[places] = past.predicted, past.weights * len(problem.known) / len(past)
+    return replace(whole, predicted=probability, weights=weights, payoffs=whole.payoffs.with_rows(places, past.payoffs))
 
 
-def _check_resolution(ledger: Ledger, choice: Choice, terms: Terms) -> None:
+def _check_resolution(ledger: Ledger, terms: Terms) -> None:
     rows = ledger.decided
-    room_for_one = terms.limits.share_that_fits(1.0, float(rows.payoffs.cost.mean()), ledger.population) == 1
-    if terms.population and room_for_one and not choice.decided.any() and (rows.candidates.worth > 0).any():
+    room = min(
+        terms.limits.most_rows(ledger.population), terms.limits.most_spend() / max(rows.payoffs.cost.mean(), 1e-300)
+    )
+    if terms.population and 0 < room < _FEWEST_IN_A_LIST * rows.weights.max() and room < ledger.population:
         raise InputError(
-            "each history row stands for more of the --population than the limit allows, so the history cannot "
-            "measure so short a list. Pass the rows themselves with --apply."
+            f"one history row stands for up to {words.number(rows.weights.max())} of the --population, so the history "
+            "cannot measure so short a list. Pass the rows themselves with --apply."
         )

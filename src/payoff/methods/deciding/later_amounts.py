@@ -10,19 +10,16 @@ from payoff import words
 from payoff.arrays import Floats
 from payoff.errors import InputError
 from payoff.findings import Finding
-from payoff.learning.classify import Classifier
-from payoff.learning.learners import DEFAULT_RACE
+from payoff.learning.learned import Learned
+from payoff.learning.learners import BLEND
 from payoff.learning.lessons import Examples
 from payoff.learning.problem import Problem
-from payoff.learning.race import run_race
+from payoff.learning.race import constant_entry, run_race
 from payoff.learning.tasks import Regression
 from payoff.measures.profit import Payoffs
 from payoff.models.stakes import EstimatedAmount, Stakes
 from payoff.tables.amounts import amount_values, columns_of
 from payoff.tables.column import Column
-
-# The outcome under which each amount is paid; a cost is paid under both.
-_PAID_WHEN = {"tp": (1,), "fn": (1,), "fp": (0,), "tn": (0,), "cost": (0, 1)}
 
 
 @dataclass(frozen=True)
@@ -57,35 +54,41 @@ def sort_amounts(stakes: Stakes, problem: Problem) -> Amounts:
             known |= {field.name: field.column for field in map(history.typed, columns)}
             continue
         values = amount_values(amount, history, option)
-        later[name] = np.where(np.isin(problem.truth, _PAID_WHEN[name]), values, np.nan)
-        among = {(1,): "the positives", (0,): "the negatives", (0, 1): "all rows"}[_PAID_WHEN[name]]
+        among = "all rows" if name == "cost" else "the negatives" if name in ("fp", "tn") else "the positives"
+        is_paid = {"all rows": True, "the negatives": problem.truth == 0, "the positives": problem.truth != 0}[among]
+        # A column that is mostly blank for one outcome says "nothing" that way.
+        if any(np.isnan(values[side]).mean() > 0.5 for side in (problem.truth == 0, problem.truth != 0) if side.any()):
+            values = np.nan_to_num(values) if np.isfinite(values[is_paid]).any() else values
+        later[name] = np.where(is_paid, values, np.nan)
         if np.isnan(later[name]).all():
             raise InputError(f'{option} "{amount}" has no value for {among}. Check it, and --positive.')
         message = (
             f"{words.listed(unknown)} is not known when deciding, so {option} is estimated from {among} of the "
-            "history. Profit is measured with the real amounts."
+            "history. Profit is measured with the real amounts"
         )
+        blanks = int((np.isnan(values) & is_paid).sum())
+        message += f", or the estimate for the {words.count(blanks, 'row')} with none." if blanks else "."
         findings.append(Finding("estimated-amount", message, unknown))
     columns_read = tuple(column if column.kind != "id" else Column(column.name, "number") for column in known.values())
     return Amounts(msgspec.structs.replace(stakes, columns=columns_read), later, tuple(findings))
 
 
-def estimate_amounts(amounts: Amounts, classifier: Classifier, executor: Executor) -> HistoryPayoffs:
+def estimate_amounts(amounts: Amounts, learned: Learned, executor: Executor) -> HistoryPayoffs:
     estimated, held_out = {}, {}
     for name, paid in amounts.later.items():
-        seen, examples = ~np.isnan(paid), classifier.course.examples
+        seen, examples, weights = ~np.isnan(paid), learned.course.examples, learned.problem.sampling().weights
         course = replace(
-            classifier.course,
+            learned.course,
             task=Regression(),
-            examples=Examples(examples.features, np.nan_to_num(paid), examples.weights * seen),
+            examples=Examples(examples.features, np.nan_to_num(paid), weights * seen / weights[seen].mean()),
         )
-        race = run_race(course, DEFAULT_RACE, executor)
-        entry = race.blend if race.beats_constant(course) else race.constant
+        entry, constant = run_race(course, BLEND, executor), constant_entry(course)
+        entry = entry if course.beats(entry, constant) else constant
         estimated[name] = EstimatedAmount(entry.predictor, float(paid[seen].min()), float(paid[seen].max()))
         held_out[name] = np.nan_to_num(entry.held_out).clip(estimated[name].low, estimated[name].high)
 
     stakes = msgspec.structs.replace(amounts.stakes, estimated=estimated)
-    expected = stakes.payoffs(classifier.problem.history, held_out)
+    expected = stakes.payoffs(learned.problem.history, held_out)
     # A refund or a blank that came later cannot undo the choice, so the usable rows stay as they were.
     real = {
         name: np.where(np.isnan(paid) | ~expected.usable, getattr(expected, name), paid)

@@ -92,8 +92,8 @@ class Ledger:
     def if_nobody_is_acted_on(self) -> Earnings:
         """The matrix's own total for doing nothing."""
         past, real = self.past, self.realised.if_left_alone(self.truth)
-        surprise = real - past.payoffs.if_left_alone(past.probability)
-        expected = np.nan_to_num(self.decided.payoffs.if_left_alone(self.decided.probability))
+        surprise = real - past.payoffs.if_left_alone(past.predicted)
+        expected = np.nan_to_num(self.decided.payoffs.if_left_alone(self.decided.predicted))
         value = float(self.decided.weights @ expected + past.weights @ surprise)
         return Earnings(value, surprise if self.places is None else real)
 
@@ -104,15 +104,17 @@ class Ledger:
         positives = int(np.count_nonzero(self.truth[chosen]))
         if positives < FEW_POSITIVES:
             # As if two more rows had turned out the other way.
-            swings = (self.past.weights * acted * self.past.payoffs.swing())[chosen]
-            why = f"only {positives} of the history's rows that it acts on were positive"
+            step = self.truth.std() if self.past.is_quantity else 1
+            swings = step * (self.past.weights * acted * self.past.payoffs.swing())[chosen]
+            why = f"only {positives} of the history's rows that it acts on were {'not 0' if self.past.is_quantity else 'positive'}"
             return float(np.sqrt(2 * np.mean(swings**2))), why
         deviations = np.abs(self.sampling.deviations(terms))
         if deviations.max() ** 2 > _DOMINANT_SHARE * (deviations @ deviations):
-            return float(deviations.max() / 2), "one amount is far larger than the rest"
+            unit = "group" if len(deviations) < len(terms) else "amount"
+            return float(deviations.max() / 2), f"one {unit} is far larger than the rest"
         return 0.0, None
 
 
 def exposure(rows: Prospects) -> Floats:
     """The expected money that hangs on each row's outcome."""
-    return np.where(rows.eligible, rows.probability * np.abs(rows.payoffs.swing()), 0.0)
+    return np.where(rows.eligible, np.abs(rows.predicted * rows.payoffs.swing()), 0.0)

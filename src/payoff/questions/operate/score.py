@@ -24,7 +24,5 @@ def score(model: Any, table: Source, **options: Unpack[ScoreOptions]) -> Result:
     from payoff.tables.read import read_table
 
     limits, loaded = read_limits(options), as_model(model)
-    prospects = loaded.prospects(read_table(table, options))
-    return present_scores(
-        loaded, prospects, loaded.policy.chosen(prospects, limits), is_written="out" in options or "rows" in options
-    )
+    new = loaded.prepared(read_table(table, options))
+    return present_scores(loaded, new, limits, is_written="out" in options or "rows" in options)

@@ -1,59 +1,70 @@
 """Scored rows as a Result."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import polars as pl
 
 from payoff import words
-from payoff.arrays import Mask
 from payoff.measures.intervals import Estimate
-from payoff.models.model import Model
-from payoff.models.prospects import Prospects
+from payoff.models.limits import Limits
+from payoff.models.model import Model, Policy
+from payoff.models.outcomes import ManyClasses, Quantity
 from payoff.results import charts
 from payoff.results.page import Chart, Page, Tile
 from payoff.results.result import Result
+from payoff.tables.table import Table
 from payoff.tables.write import Rows
 
 
-def present_scores(model: Model, prospects: Prospects, act: Mask | None, *, is_written: bool) -> Result:
-    table, rows = prospects.table, Rows(prospects.columns(act), prospects.table)
-    mean = float(prospects.probability.mean())
-    figures = {"rows": Estimate(len(table)), "mean_probability": Estimate(mean)}
-    tiles = [Tile("Rows scored", f"{len(table):,}")]
-    sentences = [
-        f"Scored {words.count(len(table), 'row')}.",
-        f"Their average chance of {model.outcome} is {words.percent(mean)}, against "
-        f"{words.percent(model.outcome.base_rate)} in the history.",
-    ]
-    if act is not None:
-        figures |= {"targeted": Estimate(int(act.sum())), "spend": Estimate(float(prospects.payoffs.cost[act].sum()))}
-        sentences[0] = f"{model.policy.action} {act.sum():,} of {words.count(len(table), 'row')}."
-        tiles += [Tile(model.policy.action, f"{act.sum():,}"), Tile("Spend", words.number(figures["spend"].value))]
-        if prospects.has_returns:
-            figures["expected_value"] = Estimate(float(prospects.expected_value[act].sum()))
-            sentences.append(
-                f"By the model's own probabilities, acting is worth {words.rounded(figures['expected_value'].value)} "
-                f"after a spend of {words.number(figures['spend'].value)}."
-            )
-    return Result(
-        headline=" ".join(sentences),
+def present_scores(model: Model, table: Table, limits: Limits, *, is_written: bool) -> Result:
+    figures, findings = {"rows": Estimate(len(table))}, []
+    lead, worth = f"Scored {words.count(len(table), 'row')}.", ""
+    if model.policy is None and not limits:
+        added = model.predictions(table)
+    else:
+        policy, prospects = model.policy or Policy(), model.prospects(table)
+        act = policy.chosen(prospects, limits)
+        added, findings = prospects.columns(act), policy.stakes.unusable_rows(table, prospects.payoffs)
+        if act is not None:
+            spend, value = prospects.payoffs.cost[act].sum(), prospects.expected_value[act].sum()
+            figures |= {"targeted": Estimate(int(act.sum())), "spend": Estimate(spend)}
+            lead = f"{policy.action} {act.sum():,} of {words.count(len(table), 'row')}."
+            if prospects.has_returns:
+                figures["expected_value"] = Estimate(value)
+                worth = f" By the model's own predictions, acting is worth {words.rounded(value)} after costs."
+    rows = Rows(added, table)
+    result = Result(
+        headline=f"{lead} {_against_history(model, added)}{worth}",
         figures=figures,
-        findings=[
-            *model.encoder.surprises(table),
-            *model.policy.stakes.unusable_rows(table, prospects.payoffs),
-            *table.all_findings(),
-            *rows.findings(),
-        ],
+        findings=[*model.encoder.surprises(table), *findings, *table.all_findings(), *rows.findings()],
         provenance={"inputs": [table.source], "seed": model.seed},
         row_table=rows,
         next_step="" if is_written else "Next: add --rows scored.csv to write the scored rows.",
-        page=lambda: Page(tiles, [_spread_chart(model, prospects)]),
     )
+    tiles = [Tile(name.replace("_", " ").capitalize(), words.number(figure.value)) for name, figure in figures.items()]
+    return replace(result, page=lambda: Page(tiles, [_spread_chart(model, added)]))
 
 
-def _spread_chart(model: Model, prospects: Prospects) -> Chart:
-    probability = prospects.probability
-    counts, edges = np.histogram(probability, 10, (0, min(np.ceil(10 * probability.max()) / 10, 1)))
-    labels = [f"{words.percent(low)} to {words.percent(high)}" for low, high in pairwise(edges)]
-    sentence = f"Half of the rows have a probability above {words.percent(float(np.median(probability)))}."
-    return Chart(f"Chance of {model.outcome}", sentence, charts.bar_chart(labels, counts, charts.Axis("Rows")))
+def _against_history(model: Model, added: pl.DataFrame) -> str:
+    outcome = model.outcome
+    if isinstance(outcome, ManyClasses):
+        label, rows = added["prediction"].value_counts().sort("count", "prediction").row(-1)
+        return f"The commonest prediction of {outcome} is {label}, for {words.percent(rows / len(added))} of them."
+    if isinstance(outcome, Quantity):
+        now, then = words.rounded(added["prediction"].to_numpy().mean()), words.rounded(outcome.mean)
+        return f"Their predicted {outcome} averages {now}, against {then} in the history."
+    now, then = words.percent(added["probability"].to_numpy().mean()), words.percent(outcome.mean)
+    return f"Their average chance of {outcome} is {now}, against {then} in the history."
+
+
+def _spread_chart(model: Model, added: pl.DataFrame) -> Chart:
+    noun, written = (
+        ("prediction", words.rounded) if isinstance(model.outcome, Quantity) else ("probability", words.percent)
+    )
+    values = added[noun].to_numpy()
+    counts, edges = np.histogram(values, 10, None if noun == "prediction" else (0, np.ceil(10 * values.max()) / 10))
+    labels = [f"{written(low)} to {written(high)}" for low, high in pairwise(edges)]
+    sentence = f"Half of the rows have a {noun} above {written(float(np.median(values)))}."
+    return Chart(f"Rows by {noun}", sentence, charts.bar_chart(labels, counts, charts.Axis("Rows")))

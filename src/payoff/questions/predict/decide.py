@@ -1,12 +1,12 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Learning, Limits, Money, Output, Reading, Roles, Source, seed_of
+from payoff.options import Learning, Limits, Modelling, Money, Output, Reading, Roles, Source
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class DecideOptions(Roles, Money, Limits, Learning, Reading, Output, total=False):
+class DecideOptions(Roles, Money, Limits, Modelling, Learning, Reading, Output, total=False):
     apply: Annotated[Source, "NEW", "The table to decide on. By default, the rows with a blank target."]
 
 
@@ -19,20 +19,22 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
 
     Example: payoff decide customers.csv --target Churn --benefit "0.3 * 12 * MonthlyCharges" --cost 40
     """
+    from payoff.learning.executors import local_executor
     from payoff.learning.problem import frame_problem
-    from payoff.learning.race import local_executor
     from payoff.methods.deciding.decision import make_decision
-    from payoff.methods.deciding.terms import read_terms
+    from payoff.methods.deciding.terms import decision_target, read_terms
     from payoff.questions.predict.presenting.decision import present_decision
-    from payoff.tables.read import for_another_table, read_table
+    from payoff.questions.predict.presenting.decision_caveats import decision_caveats
+    from payoff.tables.read import read_history_and_new
 
     with progress_bar() as progress, local_executor() as executor:
         progress("Reading", 0)
-        history, new = read_table(table, options), None
-        if "apply" in options:
-            new = read_table(options["apply"], for_another_table(options), frame_name="the table to decide")
-        terms = read_terms(options, history)
+        history, new = read_history_and_new(table, options.get("apply"), options)
+        target = decision_target(history, options)
+        terms = read_terms(options, history, target)
         progress("Checking the columns", 0.04)
-        problem = frame_problem(history, options, seed_of(options), new, terms.columns(history))
-        decision = make_decision(problem, terms, executor, stage(progress, 0.08, 0.97))
-        return present_decision(decision, [history] if new is None else [history, new])
+        problem = frame_problem(history, target, options, new, terms.columns(history))
+        decision = make_decision(problem, terms, executor, stage(progress, 0.08, 0.92))
+        progress("Checking what the result rests on", 0.92)
+        caveats = decision_caveats(decision, executor)
+        return present_decision(decision, [history] if new is None else [history, new], caveats)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from payoff import words
 from payoff.findings import Finding
-from payoff.learning.roles import column_records
 from payoff.measures.intervals import Estimate
 from payoff.methods.deciding.baselines import Standing
 from payoff.methods.deciding.decision import Decision
@@ -18,35 +17,16 @@ from payoff.tables.table import Table
 from payoff.tables.write import Rows
 
 
-def present_decision(decision: Decision, inputs: Sequence[Table]) -> Result:
-    classifier, problem, decided = decision.classifier, decision.problem, decision.ledger.decided
-    has_money = decision.terms.stakes.has_returns
+def present_decision(decision: Decision, inputs: Sequence[Table], caveats: Sequence[Finding]) -> Result:
+    learned, decided, has_money = decision.learned, decision.ledger.decided, decision.terms.stakes.has_returns
     rows = Rows(decided.columns(decision.act if decision.terms.can_choose else None), decided.table, decision.order)
-    figures = _decision_figures(decision) | learning.skill_figures(classifier)
     stakes = said.stakes_in_words(decision)
     result = Result(
-        headline=said.headline(decision, figures["lift"].value),
-        figures=figures,
-        tables={
-            "columns": column_records(problem.table, problem.roles),
-            "models": learning.model_records(classifier),
-            "baselines": _baseline_records(decision) if has_money else [],
-            "drivers": learning.driver_records(classifier),
-        },
-        findings=[
-            *learning.signal_findings(classifier),
-            *problem.findings,
-            *decision.findings,
-            *_caveats(decision),
-            *dict.fromkeys(finding for table in inputs for finding in table.all_findings()),
-            *rows.findings(),
-        ],
-        provenance={
-            "inputs": [table.source for table in inputs],
-            "target": problem.outcome.column,
-            "positive": problem.outcome.positive,
-            "validation": problem.splits.description,
-        },
+        headline=said.headline(decision, caveats),
+        figures=_decision_figures(decision) | learning.skill_figures(learned),
+        tables={**learning.learning_tables(learned), "baselines": _baseline_records(decision) if has_money else []},
+        findings=[*learning.learning_findings(learned, inputs), *caveats, *rows.findings()],
+        provenance=learning.learning_provenance(learned, inputs),
         model=decision.model,
         row_table=rows,
         summary=[stakes, _baseline_sheet(decision)] if has_money else [stakes],
@@ -65,10 +45,12 @@ def _decision_figures(decision: Decision) -> dict[str, Estimate]:
     if decision.terms.can_choose:
         figures["targeted"] = Estimate(round(ledger.targeted(decision.choice)))
         figures["spend"] = Estimate(round(ledger.spend(decision.choice), 8))
+    if not decision.problem.is_number:
+        figures["lift"] = Estimate(decision.top_tenth / ledger.sampling.mean(ledger.truth))
     return figures | {"rows": Estimate(round(ledger.population))}
 
 
-def _baseline_records(decision: Decision) -> learning.Records:
+def _baseline_records(decision: Decision) -> list[learning.Record]:
     return [
         {
             "name": standing.name,
@@ -94,31 +76,9 @@ def _baseline_sheet(decision: Decision) -> Sheet:
         "Policy": lambda each: said.policy_name(each, decision.terms.action),
         "Rows": lambda each: f"{each.targeted:,.0f}",
         "Profit" if total is None else "Gain over none": lambda each: words.rounded(each.profit.value),
-        "95% interval": lambda each: said.as_range(each.profit),
+        "95% interval": lambda each: each.profit.span(),
     }
     if total is not None:
         columns["Payoff a row"] = lambda each: words.number((total.value - each.model_gain.value) / population)
     columns["Note"] = lambda each: words.shortened(each.detail or "") if each.within_limits else "over the limit"
     return sheet("", "", decision.standings, columns)
-
-
-def _caveats(decision: Decision) -> list[Finding]:
-    problem, caveats = decision.problem, []
-    if decision.terms.stakes.has_returns:
-        if why := decision.earnings.widened_because:
-            caveats.append(Finding("wide-interval", f"The profit's interval is widened because {why}."))
-        caveats.append(Finding("assumption", said.ASSUMPTION, routine=True))
-    if decision.is_backtest and (unmeasured := len(problem.history) - len(decision.ledger.past)):
-        message = (
-            f"The earliest {words.count(unmeasured, 'row')} only taught the model. They come last in the list, "
-            "with no probability."
-        )
-        caveats.append(Finding("unmeasured-rows", message, routine=True))
-    listed, counted = int(decision.act.sum()), round(decision.ledger.targeted(decision.choice))
-    if decision.terms.can_choose and listed != counted:
-        message = (
-            f"The figures are for the true population that the history stands for. In the history itself, "
-            f"the list marks {listed:,} of {words.count(len(decision.act), 'row')}."
-        )
-        caveats.append(Finding("reweighted", message, routine=True))
-    return caveats

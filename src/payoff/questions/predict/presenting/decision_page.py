@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from payoff import words
-from payoff.measures.curves import rank
 from payoff.measures.profit import confusion
 from payoff.methods.deciding.baselines import Standing
 from payoff.methods.deciding.decision import Decision
 from payoff.questions.predict.presenting import decision_words as said
-from payoff.questions.predict.presenting import learning, ranking
+from payoff.questions.predict.presenting import learning, quality
+from payoff.questions.predict.presenting.drivers import drivers_sections
 from payoff.results import charts
 from payoff.results.page import Bar, Bars, Block, Chart, Page, Prose, Section, Sheet, StakesExplorer, Tile
 from payoff.results.result import Result
@@ -19,30 +19,27 @@ from payoff.tables.table import Table
 
 def decision_page(decision: Decision, result: Result, inputs: Sequence[Table]) -> Page:
     ledger, problem, tables = decision.ledger, decision.problem, result.tables
-    truth, probability, weights = ledger.truth, ledger.past.probability, ledger.past.weights
-    ranked = rank(truth, probability, weights)
-    reach: list[Block] = [ranking.gains_chart(ranked), ranking.lift_chart(ranked)]
-    quality: list[Block] = [
-        ranking.roc_chart(ranked),
-        ranking.precision_chart(ranked),
-        ranking.calibration_chart(truth, probability, weights),
-    ]
-    sections, lead = [], reach
+    judge = quality.number_charts if problem.is_number else quality.probability_charts
+    judged = judge(ledger.truth, ledger.past.predicted, ledger.past.weights)
+    matrices = _confusion_sheets(decision) if decision.terms.can_choose and not problem.is_number else []
+    lead: list[Block]
     if decision.terms.stakes.has_returns and len(decision.bands.rows):
-        lead, quality = [_explorer(decision), _baseline_bars(decision)], reach + quality
+        lead = [_explorer(decision), _baseline_bars(decision)]
         stakes = Prose("The stakes", [said.stakes_in_words(decision), said.ASSUMPTION])
-        sections.append(Section("Where the money comes from", [stakes, *_confusion_sheets(decision)]))
-    elif decision.terms.can_choose:
-        sections.append(Section("Whom the list reaches", _confusion_sheets(decision)))
-    if tables["drivers"]:
-        sections.append(learning.drivers_section(problem, list(map(dict, tables["drivers"]))))
-    measured = f"Measured on {words.count(len(truth), 'history row')}, each scored by a model that had not seen it."
-    sections += [
-        Section("How well it ranks", quality, measured),
-        learning.models_section(problem, list(map(dict, tables["models"]))),
-        learning.data_section(inputs, list(map(dict, tables["columns"]))),
+        opening = Section("Where the money comes from", [stakes, *matrices])
+    else:
+        lead, judged, opening = judged[:2], judged[2:], Section("Whom the list reaches", matrices)
+    measured = (
+        f"Measured on {words.count(len(ledger.truth), 'history row')}, each scored by a model that had not seen it."
+    )
+    sections = [
+        opening,
+        *drivers_sections(problem, tables["drivers"]),
+        Section("How well it predicts", judged, measured),
+        Section("The models raced", [learning.models_sheet(decision.learned, tables["models"])]),
+        learning.data_section(inputs, tables["columns"]),
     ]
-    return Page(_tiles(decision, result), lead, sections)
+    return Page(_tiles(decision, result), lead, [section for section in sections if section.blocks])
 
 
 def _tiles(decision: Decision, result: Result) -> list[Tile]:
@@ -55,9 +52,17 @@ def _tiles(decision: Decision, result: Result) -> list[Tile]:
             label, profit = (f'Gain over "{said.policy_name(blanket, terms.action).lower()}"', blanket.model_gain)
         gain = said.rival(decision).model_gain
         tiles += [
-            Tile(label, words.rounded(profit.value), said.as_range(profit)),
-            Tile("Gain over the closest baseline", words.rounded(gain.value), said.as_range(gain)),
+            Tile(label, words.rounded(profit.value), profit.span()),
+            Tile("Gain over the closest baseline", words.rounded(gain.value), gain.span()),
         ]
+    elif decision.problem.is_number:
+        tiles.append(
+            Tile(
+                "Mean of the top 10%",
+                words.rounded(decision.top_tenth),
+                f"{words.rounded(decision.problem.mean)} overall",
+            )
+        )
     else:
         auc = figures["auc"]
         tiles += [
@@ -73,7 +78,7 @@ def _tiles(decision: Decision, result: Result) -> list[Tile]:
             "no budget set" if terms.limits.budget is None else f"of a budget of {words.number(terms.limits.budget)}"
         )
         tiles.append(Tile("Spend", words.number(figures["spend"].value), budget))
-    else:
+    elif not decision.problem.is_number:
         tiles.append(Tile("Base rate", words.percent(figures["base_rate"].value), str(decision.problem.outcome)))
     return tiles
 
@@ -147,10 +152,10 @@ def _baseline_bars(decision: Decision) -> Bars:
 
 
 def _confusion_sheets(decision: Decision) -> list[Block]:
-    ledger, outcome = decision.ledger, decision.problem.outcome
+    ledger, target = decision.ledger, decision.problem.target
     payoffs = ledger.realised if decision.terms.stakes.has_returns else None
     cells = confusion(ledger.truth, decision.choice.past, ledger.past.weights, payoffs)
-    header = ["", str(outcome), f"{outcome.column} = {outcome.negative}" if outcome.negative else "Any other", "All"]
+    header = ["", *(f"{target.column} = {label}" if label else "Any other" for label in target.labels[::-1]), "All"]
 
     def matrix(title: str, sentence: str, totals: dict[str, float], digits: int) -> Sheet:
         pairs = {decision.terms.action: (totals["tp"], totals["fp"]), "Leave alone": (totals["fn"], totals["tn"])}

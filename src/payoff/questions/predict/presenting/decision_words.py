@@ -1,10 +1,12 @@
 """A decision in plain words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from payoff import words
 from payoff.arrays import Floats
-from payoff.measures.intervals import Estimate
+from payoff.findings import Finding
 from payoff.methods.deciding.baselines import Standing
 from payoff.methods.deciding.decision import Decision
 
@@ -12,14 +14,6 @@ ASSUMPTION = (
     "The profit assumes that the stakes you gave are what acting causes. History alone cannot show that: "
     "some rows would turn out the same if left alone. Only a trial can tell."
 )
-
-
-def with_range(estimate: Estimate) -> str:
-    return f"{words.rounded(estimate.value)} (95%: {as_range(estimate)})"
-
-
-def as_range(estimate: Estimate) -> str:
-    return "" if estimate.low is None else f"{words.rounded(estimate.low)} to {words.rounded(estimate.high or 0)}"
 
 
 def policy_name(standing: Standing, action: str) -> str:
@@ -44,44 +38,45 @@ def rival(decision: Decision) -> Standing:
     return best if best in unbeaten or not unbeaten else max(unbeaten, key=lambda standing: standing.profit.value)
 
 
-def headline(decision: Decision, lift: float) -> str:
-    sentences = [_the_list(decision)]
-    if not decision.classifier.has_signal:
+def headline(decision: Decision, cautions: Sequence[Finding]) -> str:
+    learned, sentences = decision.learned, [_the_list(decision)]
+    if not learned.has_signal:
+        then = " known at its time" if decision.is_backtest and decision.problem.splits.forward else ""
         sentences.append(
-            f"Nothing in the table predicts {decision.problem.outcome.column}, so every row has the base rate."
+            f"Nothing in the table predicts {decision.problem.target.column}, so every row has the "
+            f"{learned.constant.name}{then}."
         )
-    if decision.terms.stakes.has_returns:
-        sentences += _the_money(decision)
-    else:
-        sentences += _the_ranking(decision, lift)
+    sentences += _the_money(decision) if decision.terms.stakes.has_returns else _the_ranking(decision)
+    sentences += [finding.message for finding in cautions if finding.code == "suspected-leak"]
     if decision.is_backtest:
         sentences.append("To decide on new rows, add --apply NEW.csv.")
     return " ".join(sentences)
 
 
 def _the_list(decision: Decision) -> str:
-    ledger = decision.ledger
-    latest = decision.is_backtest and decision.problem.splits.forward and not decision.terms.population
-    rows = f"{'the latest ' if latest else ''}{words.count(ledger.population, 'row')}"
+    ledger, problem = decision.ledger, decision.problem
+    rows = words.count(ledger.population, "row")
     if not decision.terms.can_choose:
-        return f"Ranked {rows} by their chance of {decision.problem.outcome}."
+        return f"Ranked {rows} by their {'expected' if problem.is_number else 'chance of'} {problem.outcome}."
     targeted = round(ledger.targeted(decision.choice))
     return f"{decision.terms.action} {f'{targeted:,}' if targeted else 'none'} of {rows}."
 
 
-def _the_ranking(decision: Decision, lift: float) -> list[str]:
-    ledger = decision.ledger
-    weights = ledger.past.weights * decision.choice.past
-    add = "Add --benefit and --cost to learn whom to act on and what it will earn."
-    if not decision.classifier.has_signal:
+def _the_ranking(decision: Decision) -> list[str]:
+    ledger, problem = decision.ledger, decision.problem
+    add = (
+        f"Add --{'value' if problem.is_number else 'benefit'} and --cost to learn whom to act on and what it will earn."
+    )
+    if not decision.learned.has_signal:
         return [add]
-    which, rate = "the top 10%", lift * ledger.sampling.mean(ledger.truth)
-    if decision.terms.can_choose and weights.any():
-        which, rate = "such a list", float(weights @ ledger.truth / weights.sum())
-    base_rate = ledger.sampling.mean(ledger.truth)
+    which, top, overall = "the top 10%", decision.top_tenth, ledger.sampling.mean(ledger.truth)
+    if decision.terms.can_choose and (weights := ledger.past.weights * decision.choice.past).any():
+        which, top = "such a list", float(weights @ ledger.truth / weights.sum())
+    if problem.is_number:
+        return [f"In a backtest, {which} averaged {words.rounded(top)}, against {words.rounded(overall)} overall.", add]
     return [
-        f"In a backtest, {words.percent(rate)} of {which} had {decision.problem.outcome}, against "
-        f"{words.percent(base_rate)} overall: a lift of {words.number(rate / base_rate, 2)}.",
+        f"In a backtest, {words.percent(top)} of {which} had {problem.outcome}, against "
+        f"{words.percent(overall)} overall: a lift of {words.number(top / overall, 2)}.",
         add,
     ]
 
@@ -99,7 +94,7 @@ def _the_money(decision: Decision) -> list[str]:
         return [f"{reason}, so the list {'would have earned' if decision.is_backtest else 'earns'} nothing."]
     if decision.matrix_total is None:
         lead = "In a backtest this would have earned" if decision.is_backtest else "Expected profit"
-        earned, compared, link = f"{lead} {with_range(decision.profit)}", "nobody", ","
+        earned, compared, link = f"{lead} {decision.profit}", "nobody", ","
     else:
         blanket = better_blanket(decision)
         earned, compared, link = _gain_over_blanket(decision, blanket), blanket.name, ". That is"
@@ -110,9 +105,11 @@ def _the_money(decision: Decision) -> list[str]:
         return [
             f"{earned}." if best.name == compared else f"{earned}{link} {words.rounded(gain.value)} more than {name}."
         ]
+    if gain.negated().is_clearly_positive:
+        return [f"{earned}.", f"The model does not beat {name}, which earns {gain.negated()} more."]
     if abs(gain.value) < 1e-6 * max(abs(decision.profit.value), 1):
         return [f"{earned}.", f"The model does not beat {name}, which earns the same."]
-    return [f"{earned}.", f"The model does not clearly beat {name}: the difference is {with_range(gain)}."]
+    return [f"{earned}.", f"The model does not clearly beat {name}: the difference is {gain}."]
 
 
 def _gain_over_blanket(decision: Decision, blanket: Standing) -> str:
@@ -122,8 +119,10 @@ def _gain_over_blanket(decision: Decision, blanket: Standing) -> str:
     theirs = ours - blanket.model_gain.value / population
     noun, sign = ("cost", -1) if max(ours, theirs) <= 0 else ("payoff", 1)
     lead = "In a backtest this would have earned" if decision.is_backtest else "This is expected to earn"
+    gain = blanket.model_gain
+    compared = f"{gain} more" if gain.value >= 0 else f"{gain.negated()} less"
     return (
-        f"{lead} {with_range(blanket.model_gain)} more than {_as_rival(blanket, decision.terms.action)}, the better "
+        f"{lead} {compared} than {_as_rival(blanket, decision.terms.action)}, the better "
         f"blanket policy: a {noun} of {words.number(sign * ours)} a row against {words.number(sign * theirs)}"
     )
 
@@ -131,7 +130,9 @@ def _gain_over_blanket(decision: Decision, blanket: Standing) -> str:
 def stakes_in_words(decision: Decision) -> str:
     outcome, stakes, rows = decision.problem.outcome, decision.history.stakes, decision.ledger.decided
     payoffs = rows.payoffs.take(np.flatnonzero(rows.eligible))
-    known = f"A positive is a row with {outcome}, {words.percent(outcome.base_rate)} of all rows."
+    known = f"A positive is a row with {outcome}, {words.percent(decision.problem.mean)} of all rows."
+    if rows.is_quantity:
+        known = f"{outcome} averages {words.rounded(decision.problem.mean)}."
     if not stakes.has_returns or not len(payoffs.cost):
         return known
 
@@ -148,6 +149,11 @@ def stakes_in_words(decision: Decision) -> str:
 
     verb = decision.terms.action.lower()
     cases = {"tp": f"{verb} a positive", "fp": f"{verb} a negative", "fn": "miss a positive", "tn": "leave a negative"}
+    if rows.is_quantity:
+        return (
+            f"{known} Each unit of it brings in {amount('tp')}, and to {verb} a row costs {amount('cost')}. "
+            f"So acting pays above a prediction of about {words.rounded(np.median(payoffs.break_even()))}."
+        )
     terms = [f"to {case} {effect(cell)}" for cell, case in cases.items() if cell in stakes.amounts]
     if "cost" in stakes.amounts:
         terms.append(f"to {verb} any row costs {amount('cost')}")

@@ -1,143 +1,151 @@
-"""The figures and sections that describe how a classifier was learned."""
+"""What every result that learned a model says about it: its skill, its rivals, and the data behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
-
-import numpy as np
 
 from payoff import words
 from payoff.findings import Finding
-from payoff.learning.classify import Classifier
-from payoff.learning.drivers import column_reliance
-from payoff.learning.problem import Problem
-from payoff.measures.bins import bin_field
-from payoff.measures.curves import auc_interval, rank
+from payoff.learning.encoding import preparation
+from payoff.learning.learned import Learned
+from payoff.learning.race import Entry
+from payoff.learning.roles import column_records
 from payoff.measures.intervals import Estimate
-from payoff.measures.probabilities import log_losses
-from payoff.results import charts
-from payoff.results.page import Bar, Bars, Block, Chart, Section, sheet
+from payoff.methods.deciding.pricing import Comparison
+from payoff.models.imputers import NeighbourImputer
+from payoff.models.outcomes import ManyClasses
+from payoff.questions.predict.presenting.drivers import driver_records
+from payoff.results.page import Section, Sheet, sheet
 from payoff.tables.table import Table
 
-Records = list[dict[str, Any]]
-# Smaller bins are left off the page: their rates are noise, and may describe a person.
-_FEWEST_ROWS_SHOWN = 10
+Record = Mapping[str, Any]
+_MEASURES = {"log_loss": "Log loss", "auc": "AUC", "accuracy": "Accuracy", "rmse": "RMSE", "mae": "MAE"}
 
 
-def skill_figures(classifier: Classifier) -> dict[str, Estimate]:
-    rows, problem = classifier.measured, classifier.problem
-    truth, sampling = problem.truth[rows], problem.sampling(rows)
-    probability = classifier.held_out_probability()[rows]
+def skill_figures(learned: Learned) -> dict[str, Estimate]:
+    problem = learned.problem
+    if isinstance(problem.outcome, ManyClasses):
+        return learned.scores()
+    return learned.scores() | {"mean" if problem.is_number else "base_rate": Estimate(problem.mean)}
+
+
+def learning_tables(learned: Learned) -> dict[str, Sequence[Record]]:
+    problem = learned.problem
+    prepared = preparation(learned.encoder, problem.impute)
+    columns = [
+        {**column, "prepared": prepared.get(column["name"], "")}
+        for column in column_records(problem.table, problem.roles)
+    ]
+    return {"columns": columns, "models": model_records(learned), "drivers": driver_records(learned)}
+
+
+def learning_provenance(learned: Learned, inputs: Sequence[Table]) -> dict[str, Any]:
+    problem = learned.problem
     return {
-        "auc": auc_interval(truth, probability, sampling),
-        "log_loss": sampling.mean_interval(log_losses(truth, probability)),
-        "base_rate": Estimate(problem.outcome.base_rate),
-        "lift": Estimate(float(rank(truth, probability, sampling.weights).lift_at(0.1))),
+        "inputs": [table.source for table in inputs],
+        "target": problem.target.column,
+        "task": problem.target.kind,
+        "positive": problem.target.labels[1] if problem.target.kind == "two classes" else None,
+        "model": learned.chosen.name,
+        "validation": problem.splits.description,
     }
 
 
-def signal_findings(classifier: Classifier) -> list[Finding]:
-    if classifier.has_signal:
-        return []
-    outcome = classifier.problem.outcome
-    message = (
-        f"The columns do not predict {outcome.column} better than chance on rows held out, so every row gets "
-        f"the base rate, {words.percent(outcome.base_rate)}. More rows or other columns may change that."
-    )
-    return [Finding("no-signal", message)]
-
-
-def model_records(classifier: Classifier) -> Records:
-    rows, problem, race = classifier.measured, classifier.problem, classifier.race
-    truth, sampling = problem.truth[rows], problem.sampling(rows)
-    records = []
-    for entry in (race.blend, *race.racers, race.constant):
-        probability = classifier.held_out_probability(entry)[rows]
-        records.append(
-            {
-                "name": entry.name,
-                "log_loss": sampling.mean(log_losses(truth, probability)),
-                "auc": rank(truth, probability, sampling.weights).auc(),
-                "weight": entry.weight,
-                "chosen": entry is classifier.chosen,
-            }
+def learning_findings(learned: Learned, inputs: Sequence[Table]) -> list[Finding]:
+    problem, findings = learned.problem, []
+    if not learned.has_signal:
+        fallback = "" if problem.keeps_model else f", so every row gets the {learned.constant.name}"
+        message = (
+            f"The columns do not predict {problem.target.column} better than chance on rows held out{fallback}. "
+            "More rows or other columns may change that."
         )
+        findings.append(Finding("no-signal", message))
+    if isinstance(learned.encoder.imputer, NeighbourImputer):
+        message = (
+            "To fill blanks from neighbours, the model file holds rows of the history. Take care where you send it."
+        )
+        findings.append(Finding("holds-rows", message))
+    findings += problem.findings
+    if problem.new is not None:
+        findings += learned.encoder.surprises(problem.new)
+    return findings + list(dict.fromkeys(finding for table in inputs for finding in table.all_findings()))
+
+
+def imputation_finding(comparison: Comparison, profit_gained: Estimate | None = None) -> Finding:
+    problem = comparison.ours.problem
+    loss = "squared error" if problem.is_number else "log loss"
+    money = "" if profit_gained is None else f", and the backtest's profit by {profit_gained}"
+    message = (
+        f"Filling blanks by {problem.impute} in place of the median changes the {loss} by "
+        f"{comparison.loss_saved().negated()}{money}."
+    )
+    return Finding("imputation", message)
+
+
+def model_records(learned: Learned) -> list[Record]:
+    """Each contestant, its parts and the constant, with how much more each loses than the winner."""
+    winner = next((entry for entry in learned.entries if entry.name == learned.chosen.name), learned.constant)
+    least = learned.losses(winner)
+
+    def record(entry: Entry, part_of: str | None = None, weight: float | None = None) -> Record:
+        extra = learned.sampling.mean_interval(learned.losses(entry) - least)
+        return {
+            "name": entry.name,
+            **{name: score.value for name, score in learned.scores(entry).items()},
+            "difference": extra.value,
+            "low": extra.low,
+            "high": extra.high,
+            "part_of": part_of,
+            "weight": weight,
+            "chosen": entry is winner,
+        }
+
+    records = []
+    for entry in sorted(learned.entries, key=lambda entry: learned.sampling.mean(learned.losses(entry))):
+        records += [record(entry), *(record(part, entry.name, weight) for part, weight in entry.parts)]
+    if all(entry.name != learned.constant.name for entry in learned.entries):
+        records.append(record(learned.constant))
     return records
 
 
-def driver_records(classifier: Classifier) -> Records:
-    outcome, predictor = classifier.problem.outcome, classifier.chosen.predictor
-    reliance = column_reliance(
-        lambda features: outcome.probability(predictor.predict(features)),
-        classifier.course.examples.features,
-        classifier.encoder.sources(),
-        classifier.problem.seed,
-    )
-    return [{"name": name, "reliance": move} for name, move in reliance.items() if move > 0]
+def models_sheet(learned: Learned, models: Sequence[Record]) -> Sheet:
+    def name(model: Record) -> str:
+        if model["part_of"]:
+            return f"· {model['name']}, weight {model['weight']:.2f}"
+        return model["name"] + (" (used)" if model["chosen"] else "")
 
+    def measure(key: str) -> Callable[[Record], str]:
+        return lambda model: words.number(model[key], 4) if key in ("rmse", "mae") else f"{model[key]:.4f}"
 
-def drivers_section(problem: Problem, drivers: Records) -> Section:
-    leading = words.listed([driver["name"] for driver in drivers[:3]])
-    bars = Bars(
-        "The columns that move it most",
-        f"The model leans most on {leading}. Each bar is how far a row's probability moves, in percentage "
-        "points, when that column's value is swapped for another row's.",
-        [
-            Bar(driver["name"], driver["reliance"], words.number(100 * driver["reliance"], 2), highlight=place < 3)
-            for place, driver in enumerate(drivers[:9])
-        ],
-        wide=True,
-    )
-    rates = [chart for driver in drivers[:6] if (chart := _rate_chart(problem, driver["name"]))]
-    intro = "These are patterns in the history. They predict the outcome, and need not cause it."
-    return Section("What drives the prediction", [bars, *rates], intro)
-
-
-def _rate_chart(problem: Problem, name: str) -> Chart | None:
-    field = problem.history.typed(name)
-    bins = bin_field(field, 7, _FEWEST_ROWS_SHOWN)
-    weights = problem.sampling(np.arange(len(problem.truth))).weights
-    shown = np.flatnonzero(np.bincount(bins.places) >= _FEWEST_ROWS_SHOWN)
-    rates = np.bincount(bins.places, weights * problem.truth)[shown] / np.bincount(bins.places, weights)[shown]
-    if len(shown) < 2:
-        return None
-    order = np.arange(len(shown)) if field.is_numeric else np.argsort(-rates)
-    labels, rates = [bins.labels[place] for place in shown[order]], rates[order]
-    sentence = (
-        f"The rate runs from {words.percent(rates.min())} ({words.shortened(labels[rates.argmin()])}) to "
-        f"{words.percent(rates.max())} ({words.shortened(labels[rates.argmax()])}). The dashed line is the average."
-    )
-    axis = charts.share_axis(f"Share with {problem.outcome}")
-    return Chart(name, sentence, charts.bar_chart(labels, rates, axis, reference=problem.outcome.base_rate))
-
-
-def models_section(problem: Problem, models: Records) -> Section:
+    loss = "squared error" if learned.problem.is_number else "log loss"
     columns = {
-        "Model": lambda model: model["name"].capitalize() + (" (used)" if model["chosen"] else ""),
-        "Log loss": lambda model: f"{model['log_loss']:.4f}",
-        "AUC": lambda model: f"{model['auc']:.3f}",
-        "Weight in the blend": lambda model: None if model["weight"] is None else f"{model['weight']:.2f}",
+        "Model": name,
+        **{label: measure(key) for key, label in _MEASURES.items() if key in models[0]},
+        f"Extra {loss} (95%)": lambda model: (
+            "" if model["chosen"] else Estimate(0, model["low"], model["high"]).span(2)
+        ),
     }
-    sentence = f"Measured by {problem.splits.description}. Lower log loss is better; an AUC of 0.5 is a coin's."
-    chosen = next(place for place, model in enumerate(models) if model["chosen"])
-    return Section("The models raced", [sheet("", sentence, models, columns, highlight=chosen)])
+    sentence = (
+        f"Measured on the same rows by {learned.problem.splits.description}. "
+        f"A model is clearly worse than the one used where its extra {loss} is above 0."
+    )
+    return sheet("", sentence, models, columns, highlight=[model["chosen"] for model in models].index(True))
 
 
-def data_section(inputs: Sequence[Table], columns: Records) -> Section:
+def data_section(inputs: Sequence[Table], columns: Sequence[Record]) -> Section:
     sizes = [
         f"{table.name} has {words.count(len(table), 'row')} and {words.count(len(table.names), 'column')}"
         for table in inputs
     ]
     used = sum(column["role"] == "predictor" for column in columns)
-    shown = {
+    shown: dict[str, Callable[[Record], object]] = {
         "Column": lambda column: column["name"],
         "Role": lambda column: column["role"],
         "Read as": lambda column: column["kind"],
         "Why": lambda column: column["why"],
+        "Prepared": lambda column: column.get("prepared"),
         "Blanks": lambda column: f"{column['missing']:,}",
         "Values": lambda column: f"{column['distinct']:,}",
     }
     ordered = sorted(columns, key=lambda column: column["role"] == "predictor")
-    blocks: list[Block] = [sheet("", "", ordered, shown)]
-    return Section(
-        "How the data was read", blocks, f"{'; '.join(sizes)}. The model learned from {words.count(used, 'column')}."
-    )
+    intro = f"{'; '.join(sizes)}. The model learned from {words.count(used, 'column')}."
+    return Section("How the data was read", [sheet("", "", ordered, shown)], intro)

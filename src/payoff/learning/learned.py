@@ -1,0 +1,113 @@
+"""Run a problem's contestants on the same folds, pick one honestly, and judge whether it says anything."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from payoff.arrays import Floats, Ints
+from payoff.chance import random_stream
+from payoff.learning.encoding import fit_encoder
+from payoff.learning.lessons import Examples
+from payoff.learning.level_rates import coded_features
+from payoff.learning.problem import Problem
+from payoff.learning.race import Course, Entry, constant_entry, pick_best, run_race
+from payoff.measures.curves import auc_interval
+from payoff.measures.intervals import Estimate, Sampling
+from payoff.measures.scorecard import row_losses, scorecard
+from payoff.models.encoder import Encoder
+from payoff.models.model import Model
+from payoff.progress import Progress, silent, stage
+from payoff.tables.deriving import made_from
+
+
+@dataclass(frozen=True)
+class Learned:
+    problem: Problem
+    encoder: Encoder
+    course: Course
+    # One for each contestant; the best of them, picked for each fold by the others; and the base rate or mean.
+    entries: tuple[Entry, ...]
+    best: Entry
+    constant: Entry
+
+    @cached_property
+    def measured(self) -> Ints:
+        """The history rows that have a prediction from a model that never saw them."""
+        return self.problem.splits.measured_rows()
+
+    @cached_property
+    def truth(self) -> Floats:
+        """Of the measured rows, as are `sampling`, `losses` and `scores`."""
+        return self.problem.truth[self.measured]
+
+    @cached_property
+    def sampling(self) -> Sampling:
+        return self.problem.sampling(self.measured)
+
+    @cached_property
+    def has_signal(self) -> bool:
+        """Whether held-out predictions beat the constant, and go with the outcome clearly more than by chance."""
+        raw, constant = self.best.held_out[self.measured], self.constant.held_out[self.measured]
+        sampling = replace(self.sampling, weights=self.problem.weights[self.measured], strata=None)
+        if self.problem.target.kind == "two classes":
+            agreement = auc_interval(self.truth, raw, sampling).plus(-0.5)
+        else:
+            surprise = -self.course.task.slope_and_curvature(self.truth, constant)[0]
+            agreement = sampling.mean_interval((surprise * (raw - constant)).reshape(len(raw), -1).sum(axis=1))
+        return self.course.beats(self.best, self.constant) and agreement.is_clearly_positive
+
+    @property
+    def chosen(self) -> Entry:
+        """A model that the user named is kept even where it has no skill."""
+        return self.best if self.has_signal or self.problem.keeps_model else self.constant
+
+    def held_out(self, entry: Entry | None = None) -> Floats:
+        """The prediction for every history row; NaN for one that is not measured."""
+        return self.problem.outcome.predicted((entry or self.chosen).held_out)
+
+    def losses(self, entry: Entry | None = None) -> Floats:
+        return row_losses(self.truth, self.held_out(entry)[self.measured], is_number=self.problem.is_number)
+
+    def scores(self, entry: Entry | None = None) -> dict[str, Estimate]:
+        predicted = self.held_out(entry)[self.measured]
+        return scorecard(self.truth, predicted, self.sampling, is_number=self.problem.is_number)
+
+    def model(self) -> Model:
+        problem = self.problem
+        return Model(
+            self.chosen.name,
+            problem.outcome,
+            self.encoder,
+            self.chosen.predictor,
+            derivations=made_from(problem.table, [column.name for column in self.encoder.columns]),
+            identifier=problem.identifier,
+            seed=problem.seed,
+        )
+
+
+def lay_course(problem: Problem, most_rows: int | None = None) -> tuple[Encoder, Course]:
+    """With `most_rows`, only a sample teaches, though every row is still predicted."""
+    encoder = fit_encoder(problem.history, problem.predictors, problem.time, problem.impute, logs=not problem.is_number)
+    weights = problem.weights
+    if most_rows is not None and most_rows < len(weights):
+        weights = weights * (random_stream(problem.seed, "teachers").permutation(len(weights)) < most_rows)
+    examples = Examples(encoder.encode(problem.history), problem.truth, weights)
+    course = Course(problem.task, examples, problem.splits, problem.seed, problem.groups, coded_features(encoder))
+    return encoder, course
+
+
+def learn(problem: Problem, executor: Executor, progress: Progress = silent, most_rows: int | None = None) -> Learned:
+    encoder, course = lay_course(problem, most_rows)
+    each = 1 / len(problem.contestants)
+    entries = tuple(
+        run_race(course, contestant, executor, stage(progress, place * each, (place + 1) * each))
+        for place, contestant in enumerate(problem.contestants)
+    )
+    constant = constant_entry(course)
+    if not problem.splits.forward:
+        # The folds' base rates differ by rounding alone, which must not rank one fold's rows above another's.
+        pooled = constant.predictor.predict(course.examples.features)
+        constant = replace(constant, held_out=np.where(np.isnan(constant.held_out), np.nan, pooled))
+    return Learned(problem, encoder, course, entries, pick_best(course, entries), constant)

@@ -1,0 +1,88 @@
+"""A trained model as a Result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from payoff import words
+from payoff.findings import Finding
+from payoff.measures.intervals import Estimate
+from payoff.methods.training import Training
+from payoff.models.outcomes import ManyClasses
+from payoff.questions.predict.presenting import learning, quality
+from payoff.questions.predict.presenting.drivers import drivers_sections
+from payoff.results.page import Page, Section, Tile
+from payoff.results.result import Result
+from payoff.tables.table import Table
+from payoff.tables.write import Rows
+
+_LABELS = {"auc": "AUC", "log_loss": "Log loss", "accuracy": "Accuracy", "rmse": "RMSE", "mae": "MAE"}
+
+
+def present_training(training: Training, inputs: Sequence[Table], cautions: Sequence[Finding]) -> Result:
+    learned = training.learned
+    rows, tables = Rows(training.predictions, training.table), learning.learning_tables(learned)
+    figures = learning.skill_figures(learned) | training.interval_figures
+    priced = [finding.message for finding in cautions if finding.code == "suspected-leak"]
+    result = Result(
+        headline=" ".join([*_headline(training, figures), *priced]),
+        figures=figures,
+        tables=tables,
+        findings=[*cautions, *learning.learning_findings(learned, inputs), *rows.findings()],
+        provenance=learning.learning_provenance(learned, inputs),
+        model=training.model,
+        row_table=rows,
+        summary=[learning.models_sheet(learned, tables["models"])],
+        next_step="Next: predict for new rows with `payoff score model.payoff NEW.csv`.",
+    )
+    return replace(result, page=lambda: _page(training, result, inputs))
+
+
+def _written(measure: str, value: float) -> str:
+    return words.percent(value) if measure == "accuracy" else words.number(value)
+
+
+def _headline(training: Training, figures: dict[str, Estimate]) -> list[str]:
+    learned = training.learned
+    problem, constant = learned.problem, learned.scores(learned.constant)
+    measure = next(name for name in ("rmse", "auc", "accuracy") if name in figures)
+    value, low, high = (_written(measure, end or 0) for end in vars(figures[measure]).values())
+    baseline = {"rmse": "guessing the mean", "auc": "chance", "accuracy": "guessing the commonest class"}[measure]
+    label = measure if measure == "accuracy" else _LABELS[measure]
+    sentences = [
+        f"Predicts {problem.outcome} with an {label} of {value}.",
+        f"That is on rows held out (95%: {low} to {high}), against {_written(measure, constant[measure].value)} "
+        f"for {baseline}.",
+    ]
+    if not learned.has_signal:
+        sentences.append("It is not clearly better than chance.")
+    elif len(learned.entries) > 1:
+        sentences.append(f"The best of the {len(learned.entries)} models is {learned.chosen.name}.")
+    if "coverage" in figures:
+        sentences.append(f"Its 95% intervals held {words.percent(figures['coverage'].value)} of those rows.")
+    return sentences
+
+
+def _page(training: Training, result: Result, inputs: Sequence[Table]) -> Page:
+    learned = training.learned
+    problem, constant = learned.problem, learned.scores(learned.constant)
+    tiles = [
+        Tile(label, _written(name, result.figures[name].value), f"{_written(name, constant[name].value)} with no model")
+        for name, label in _LABELS.items()
+        if name in result.figures
+    ]
+    if "coverage" in result.figures:
+        width = words.rounded(result.figures["interval_width"].value)
+        tiles.append(
+            Tile("Inside the 95% interval", words.percent(result.figures["coverage"].value), f"{width} wide on average")
+        )
+    judged = learned.truth, learned.held_out()[learned.measured], learned.sampling.weights
+    if isinstance(problem.outcome, ManyClasses):
+        lead = quality.class_charts(*judged, problem.outcome.labels)
+    else:
+        lead = (quality.number_charts if problem.is_number else quality.probability_charts)(*judged)
+    sections = [
+        Section("The models compared", [learning.models_sheet(learned, result.tables["models"])]),
+        *drivers_sections(problem, result.tables["drivers"]),
+        learning.data_section(inputs, result.tables["columns"]),
+    ]
+    return Page(tiles, lead, sections)

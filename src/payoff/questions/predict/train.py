@@ -1,0 +1,41 @@
+from dataclasses import replace
+from typing import Annotated, Unpack
+
+from payoff.options import Learning, Modelling, Output, Reading, Roles, Source
+from payoff.progress import progress_bar, stage
+from payoff.questions.question import question
+from payoff.results.result import Result
+
+
+class TrainOptions(Roles, Modelling, Learning, Reading, Output, total=False):
+    apply: Annotated[Source, "NEW", "The table to predict for. By default, the rows with a blank target."]
+
+
+@question
+def train(table: Source, **options: Unpack[TrainOptions]) -> Result:
+    """Learn to predict two classes, many classes or a number, and measure how well.
+
+    By default it races a few learners and blends them. Repeat --model to compare learners on the same folds.
+
+    Example: payoff train houses.csv --target SalePrice --model linear --model forest
+    """
+    from payoff.learning.executors import local_executor
+    from payoff.learning.learned import learn
+    from payoff.learning.problem import frame_problem, named_target
+    from payoff.methods.deciding.pricing import against_the_median, priced_suspects
+    from payoff.methods.training import finish_training
+    from payoff.questions.predict.presenting.learning import imputation_finding
+    from payoff.questions.predict.presenting.trained import present_training
+    from payoff.tables.read import read_history_and_new
+
+    with progress_bar() as progress, local_executor() as executor:
+        progress("Reading", 0)
+        history, new = read_history_and_new(table, options.get("apply"), options)
+        problem = frame_problem(history, named_target(history, options), options, new)
+        learned = learn(replace(problem, keeps_model="model" in options), executor, stage(progress, 0.05, 0.9))
+        progress("Checking the model", 0.9)
+        cautions = priced_suspects(learned, None, executor)
+        if comparison := against_the_median(learned, executor):
+            cautions.append(imputation_finding(comparison))
+        training = finish_training(learned, executor)
+        return present_training(training, [history] if new is None else [history, new], cautions)
