@@ -106,7 +106,8 @@ class Ledger:
             # As if two more rows had turned out the other way.
             step = self.truth.std() if self.past.is_quantity else 1
             swings = step * (self.past.weights * acted * self.past.payoffs.swing())[chosen]
-            why = f"only {positives} of the history's rows that it acts on were {'not 0' if self.past.is_quantity else 'positive'}"
+            outcome = "not 0" if self.past.is_quantity else "positive"
+            why = f"only {positives} of the history's rows that it acts on were {outcome}"
             return float(np.sqrt(2 * np.mean(swings**2))), why
         deviations = np.abs(self.sampling.deviations(terms))
         if deviations.max() ** 2 > _DOMINANT_SHARE * (deviations @ deviations):

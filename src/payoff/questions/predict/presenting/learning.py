@@ -87,7 +87,11 @@ def model_records(learned: Learned) -> list[Record]:
     least = learned.losses(winner)
 
     def record(entry: Entry, part_of: str | None = None, weight: float | None = None) -> Record:
-        extra = learned.sampling.mean_interval(learned.losses(entry) - least)
+        losses = learned.losses(entry)
+        extra = learned.sampling.mean_interval(losses - least)
+        if learned.problem.is_number:
+            # A difference of squares, over the sum of the roots, is the difference of the roots.
+            extra = extra.times(1 / (sum(learned.sampling.mean(each) ** 0.5 for each in (losses, least)) or 1))
         return {
             "name": entry.name,
             **{name: score.value for name, score in learned.scores(entry).items()},
@@ -116,7 +120,7 @@ def models_sheet(learned: Learned, models: Sequence[Record]) -> Sheet:
     def measure(key: str) -> Callable[[Record], str]:
         return lambda model: words.number(model[key], 4) if key in ("rmse", "mae") else f"{model[key]:.4f}"
 
-    loss = "squared error" if learned.problem.is_number else "log loss"
+    loss = "RMSE" if learned.problem.is_number else "log loss"
     columns = {
         "Model": name,
         **{label: measure(key) for key, label in _MEASURES.items() if key in models[0]},
