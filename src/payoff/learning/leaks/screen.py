@@ -13,7 +13,7 @@ from payoff.learning.leaks.sums import parts_of_target
 from payoff.learning.target import Target
 from payoff.tables.column import Column, Field
 
-_ROWS_OF_A_CLASS = 20_000
+_MOST_ROWS, _FEWEST_OF_A_CLASS = 40_000, 2000
 
 
 def find_leaks(fields: Sequence[Field], target: Target, context: Sequence[Field] = ()) -> dict[str, str]:
@@ -38,10 +38,10 @@ def find_leaks(fields: Sequence[Field], target: Target, context: Sequence[Field]
 
 def _sample(target: Target) -> Ints:
     """Enough rows of every class for near certainty, so that the screen's cost does not grow with the table."""
-    most = _ROWS_OF_A_CLASS * 2 // max(len(np.bincount(target.classes)), 2)
-    generator = random_stream(0, "leaks")
-    members = (np.flatnonzero(target.classes == label) for label in np.flatnonzero(np.bincount(target.classes)))
-    return np.sort(np.concatenate([generator.choice(rows, min(len(rows), most), replace=False) for rows in members]))
+    sizes, generator = np.bincount(target.classes), random_stream(0, "leaks")
+    wanted = np.maximum(sizes * _MOST_ROWS // sizes.sum(), _FEWEST_OF_A_CLASS)
+    drawn = [generator.permutation(np.flatnonzero(target.classes == label))[:most] for label, most in enumerate(wanted)]
+    return np.sort(np.concatenate(drawn))
 
 
 def _as_numbers(identifier: Field) -> Field:

@@ -13,7 +13,8 @@ from payoff.tables.column import Field
 # Shares of the target's entropy. A column shaped just like the target needs less to be taken for a copy.
 _GIVES_AWAY, _COPY_WITH_SLIPS = 0.95, 0.8
 _BINS = 100
-_LEAST_FILLED, _MOST_STRAYS = 0.25, 0.005
+# An honest cause may rule a rare outcome out, but seldom makes it certain, so less is asked of the rarer side.
+_LEAST_FILLED_IF_RARE, _LEAST_FILLED, _MOST_STRAYS = 0.05, 0.25, 0.005
 
 
 def why_leak(field: Field, target: Target) -> str | None:
@@ -117,4 +118,5 @@ def _only_where(filled: Mask, side: Mask) -> bool:
     inside, outside = filled[side].mean(), filled[~side].mean()
     # With few rows, an honest column may be empty on one side by chance.
     enough = inside * min(side.sum(), (~side).sum()) >= 10
-    return bool(enough and inside >= _LEAST_FILLED and outside <= _MOST_STRAYS * inside)
+    least = _LEAST_FILLED_IF_RARE if side.mean() <= 0.5 else _LEAST_FILLED
+    return bool(enough and inside >= least and outside <= _MOST_STRAYS * inside)

@@ -62,7 +62,10 @@ def suspects(table: Table, names: Sequence[str], target: Target) -> list[Suspect
         _held_out_loss(features.T[kept].T, target) for kept in (np.zeros_like(others), np.ones_like(others), others)
     )
     lost = min(without, constant) - whole
-    if lost < _SHARE_OF_LOSS * constant or lost < _SHARE_OF_SKILL * (constant - whole):
+    carries_skill = lost >= _SHARE_OF_LOSS * constant and lost >= _SHARE_OF_SKILL * (constant - whole)
+    # Beside other strong columns, a near copy of the target shows by removing most of the error that they leave.
+    removes_the_rest = lost >= 2 * whole and lost >= _SHARE_OF_LOSS / 3 * constant
+    if not (carries_skill or removes_the_rest):
         return []
     return [Suspect(columns, float(lost / (constant - whole)))]
 
