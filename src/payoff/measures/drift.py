@@ -1,0 +1,96 @@
+"""Whether two samples differ by more than chance, and by enough to matter.
+
+Every comparison comes down to parts ("up to 40", "blank", "Gold") and the share of each sample that falls in each.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from payoff.arrays import Floats, Mask
+
+FALSE_ALARMS = 0.05
+# Cohen's "small" effect: 50% against 60%, 5% against 10%, or a normal mean moved by a quarter of a deviation.
+_SMALLEST_EFFECT = 0.2
+_SMALLEST_GAP = 0.02
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The part in which two samples differ most. `p_value` allows for every part that was tried."""
+
+    part: int
+    first: float
+    second: float
+    p_value: float
+    matters: bool
+
+
+def split_counts(inside: Floats, total: float) -> Floats:
+    """A row for each part: how many are in it, and how many are not."""
+    return np.column_stack([inside, np.maximum(total - inside, 0)])
+
+
+def cumulative_parts(counts: Floats) -> Floats:
+    """For ordered bins: a part for each edge, holding all that lies up to it."""
+    return split_counts(np.cumsum(counts)[:-1], counts.sum())
+
+
+def single_parts(counts: Floats) -> Floats:
+    """For unordered levels: a part for each."""
+    return split_counts(counts, counts.sum())
+
+
+def widest_gap(first: Floats, second: Floats, false_alarms: float = FALSE_ALARMS) -> Gap:
+    """Compare two samples' parts, as `split_counts` gives them. A part that either sample lacks shows no gap."""
+    usable = (first.sum(axis=1) > 0) & (second.sum(axis=1) > 0)
+    one, other = (np.where(usable, _shares(parts)[:, 0], 0) for parts in (first, second))
+    tried = max(np.count_nonzero(usable & ((first + second).min(axis=1) > 0)), 1)
+    p_values = np.minimum(tried * chance_of_gap(first, second), 1)
+    gaps = np.abs(one - other)
+    matters = (p_values <= false_alarms) & (effect_size(one, other) >= _SMALLEST_EFFECT) & (gaps >= _SMALLEST_GAP)
+    # Rounding lets the earlier of two mirror-image parts win, whatever the last bit says.
+    part = int(np.argmax(gaps.round(9) + matters))
+    p_value = p_values[matters].min() if matters.any() else p_values.min()
+    return Gap(part, float(one[part]), float(other[part]), float(p_value), bool(matters[part]))
+
+
+def effect_size(one: Floats, other: Floats) -> Floats:
+    """Cohen's h between shares."""
+    return 2 * np.abs(np.arcsin(np.sqrt(one)) - np.arcsin(np.sqrt(other)))
+
+
+def chance_of_gap(first: Floats, second: Floats) -> Floats:
+    """For each part, a cautious two-sided p-value that stays valid down to one row, where chi-squared does not.
+
+    It is the smaller of two bounds on the exact tail: Chernoff's, and the normal tail of the likelihood ratio's
+    root once a row has been moved towards agreement.
+    """
+    observed = np.stack([first, second], axis=1).astype(float)
+    total = np.maximum(observed.sum(axis=(1, 2), keepdims=True), 1e-300)
+    expected = observed.sum(axis=2, keepdims=True) * observed.sum(axis=1, keepdims=True) / total
+    nearer = observed - np.clip(observed - expected, -1, 1)
+    normal = [math.erfc(math.sqrt(ratio)) for ratio in _log_likelihood_ratio(nearer, expected)]
+    return np.minimum(2 * np.exp(-_log_likelihood_ratio(observed, expected)), normal)
+
+
+def _log_likelihood_ratio(observed: Floats, expected: Floats) -> Floats:
+    ratios = np.divide(observed, expected, out=np.ones_like(observed), where=(observed > 0) & (expected > 0))
+    return np.maximum((observed * np.log(ratios)).sum(axis=(1, 2)), 0)
+
+
+def grown_levels(first: Floats, second: Floats) -> Mask:
+    """The levels with a larger share of the second sample, or that the first lacks."""
+    return (_shares(second) > _shares(first)) | (first == 0)
+
+
+def stability_index(first: Floats, second: Floats) -> float:
+    """The population stability index of two samples' bin counts. An empty bin gets half a row of the larger."""
+    floor = 0.5 / max(first.sum(), second.sum(), 1)
+    one, other = (np.maximum(_shares(counts), floor) for counts in (first, second))
+    return float((one - other) @ np.log(one / other))
+
+
+def _shares(counts: Floats) -> Floats:
+    return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-300)
