@@ -28,3 +28,20 @@ def held_out_gain(counts: Ints) -> float:
     others = (counts - 1 + prior) / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     surprise = -(counts * np.log2(np.where(counts > 0, others, 1))).sum() / counts.sum()
     return float(entropy(prior) - surprise)
+
+
+def chance_gain(levels: Ints, shuffled: Ints) -> float:
+    """The gain that the levels earn on classes shuffled among the rows, one shuffle a row of `shuffled`."""
+    return float(np.mean([information_gain(contingency(levels, classes)) for classes in shuffled]))
+
+
+def excess_over_chance(gain: float, chance: float, rows: int) -> float:
+    """How many standard errors a gain lies above chance.
+
+    Scaled by the rows, a gain is a chi-squared statistic whose degrees of freedom are its mean by chance.
+    Its cube root is nearly normal (Wilson and Hilferty).
+    """
+    statistic, degrees = (2 * np.log(2) * rows * max(bits, 0) for bits in (gain, chance))
+    degrees = max(degrees, 1)
+    variance = 2 / (9 * degrees)
+    return float((np.cbrt(statistic / degrees) - 1 + variance) / np.sqrt(variance))

@@ -100,6 +100,8 @@ class Page:
     sections: Sequence[Section] = field(default_factory=tuple)
     # Said on the page, since pages get forwarded.
     holds_rows: bool = False
+    # The heading over the routine findings.
+    notes_title: str = "What was done along the way"
 
 
 def sheet(
