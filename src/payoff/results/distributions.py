@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 _INK, _PALE = "#16202a", "#a9c4c6"
 _MILLISECONDS_A_DAY = 86_400_000
+# Thousands are marked from 10,000 up, which leaves years alone.
+_GROUPED = "abs(datum.value) < 1e4 ? datum.label : format(datum.value, ',')"
 _BOX_PARTS = ("low", "q1", "median", "q3", "high")
 
 
@@ -31,7 +33,9 @@ class ValueAxis:
         scale: Spec = {"type": "utc"} if self.is_date else {"zero": False}
         if domain is not None:
             scale |= {"domain": [end["end"] for end in self.placed(end=domain)], "nice": False}
-        axis = {"tickCount": 4, "labelFlush": True, "labelSeparation": 6} | ({} if self.is_date else {"format": "~r"})
+        axis = {"tickCount": 4, "labelFlush": True, "labelSeparation": 6} | (
+            {} if self.is_date else {"format": "~r", "labelExpr": _GROUPED}
+        )
         kind = "temporal" if self.is_date else "quantitative"
         return {"field": field, "type": kind, "title": self.title or None, "scale": scale, "axis": axis}
 
@@ -69,7 +73,7 @@ def histogram_with_box(spread: "Spread", axis: ValueAxis) -> Spec:
     y = {
         **Axis("").encoding("rows"),
         "scale": {"domain": [0, 1.25 * int(spread.counts.max())], "nice": False},
-        "axis": {"format": "~s", "tickCount": 3, "tickMinStep": 1},
+        "axis": {"labelExpr": "format(datum.value, '~s')", "tickCount": 3, "tickMinStep": 1},
     }
     mark = {"type": "rect", "color": ACCENT, "stroke": "#fff", "strokeWidth": 0.5}
     layers = [

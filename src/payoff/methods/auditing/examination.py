@@ -47,7 +47,7 @@ class Audit:
 def examine(table: Table, options: given.Roles, other: Table | None, seed: int) -> Audit:
     fields = table.fields()
     weights = _weights(table, options)
-    outcome = None
+    target = None
     if "target" in options:
         name = table.resolve(options["target"], "--target")
         target = read_target(table, name, options.get("positive"), ask_at_a_tie=False)
@@ -57,11 +57,14 @@ def examine(table: Table, options: given.Roles, other: Table | None, seed: int) 
         history, weights = table.take(known), reweighted(target, weights, options)
         target = target.take(known)
         roles = assign_roles(history, target, options, None, ())
-        outcome = study_outcome(history, target, None if weights is None else weights[known], roles, options, seed)
     else:
         roles = _roles_without_target(table, options)
 
     private = frozenset(field.name for field in fields if _is_private(field, roles[field.name], fields))
+    outcome = None
+    if target is not None:
+        open_roles = {name: role for name, role in roles.items() if name not in private}
+        outcome = study_outcome(history, target, None if weights is None else weights[known], open_roles, options, seed)
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         profiles = list(pool.map(lambda field: profile_column(field, is_private=field.name in private), fields))
     described = [field for field in fields if roles[field.name].name != "id"]

@@ -60,7 +60,7 @@ def study_outcome(
 
     # Leaks and what comes afterwards are ranked too: it shows why they must be left out.
     ranked = [name for name, role in roles.items() if role.name in ("predictor", "ignored", "time")]
-    fields = [field for field in map(history.typed, ranked) if field.kind not in ("id", "text")]
+    fields = [history.typed(name) for name in ranked]
     predictors = [name for name, role in roles.items() if role.name == "predictor"]
     return Outcome(
         history,

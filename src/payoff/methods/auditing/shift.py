@@ -104,6 +104,9 @@ def population_shift(
     present = [column for column in columns if column.name not in absent]
     shifts = []
     for column in present:
+        if column.kind in ("number", "date") and not history.typed_as(column).values.count():
+            # An empty column has no kind, and whatever fills it in the other table is a change.
+            column = Column(column.name, "id")
         field = _pooled(history.typed_as(column).take(ours), other.typed_as(column).take(theirs))
         shifts.append(_compare(field, pool, drift.FALSE_ALARMS / len(present)))
     shifts.sort(key=lambda shift: (not shift.gap.matters, -abs(shift.gap.second - shift.gap.first)))
@@ -153,7 +156,16 @@ def _level_parts(field: Field, pool: _Pool) -> Iterator[tuple[Floats, list[str]]
     if field.distinct > 3:
         grown = drift.grown_levels(*pool.counts(field.codes, field.distinct + 1, filled & pool.chooses))
         tested = pool.counts(grown[field.codes].astype(int), 2, filled & ~pool.chooses)
-        yield tested[:, None, ::-1], ["has one of the values that are new or have grown"]
+        yield tested[:, None, ::-1], [_grown_part(field, grown, pool)]
+
+
+def _grown_part(field: Field, grown: Mask, pool: _Pool) -> str:
+    rows = pool.counts(field.codes, len(grown))[1, :-1] * grown[:-1]
+    named = [int(at) for at in np.argsort(-rows, kind="stable")[:3] if rows[at] >= FEWEST_ROWS_SHOWN]
+    labels = [f'"{words.shortened(field.levels[at])}"' for at in named]
+    if not labels:
+        return "has a rare value that is new or has grown"
+    return f"is {words.listed(labels, 3, int(grown[:-1].sum()), 'or')}"
 
 
 def _findings(drifted: list[ColumnShift], other: str) -> Iterator[Finding]:

@@ -66,7 +66,7 @@ def _card(field: Field, profile: Profile) -> Block:
     blanks = f"{profile.blanks:,} blank ({words.percent(profile.blanks / rows)})" if profile.blanks else "no blanks"
     facts = [f"{field.kind.capitalize()} with {words.count(profile.distinct, 'value')}, {blanks}."]
     if profile.blank_codes:
-        facts.append(f"{words.listed(list(profile.blank_codes))} may mean blank.")
+        facts.append(f"A blank may be coded as {words.listed(list(profile.blank_codes), joiner='or')}.")
     if profile.spread and not profile.common:
         facts += _spread_facts(field, profile, profile.spread)
         return Chart(title, " ".join(facts), histogram_with_box(profile.spread, ValueAxis("", field.kind == "date")))

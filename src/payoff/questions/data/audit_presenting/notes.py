@@ -175,7 +175,8 @@ def _shift_findings(audit: Audit) -> Iterator[Finding]:
         return
     yield from audit.shift.findings
     for finding in audit.other.all_findings():
-        yield replace(finding, message=f"In {audit.other.name}: {finding.message}")
+        is_placed = audit.other.name in finding.message
+        yield finding if is_placed else replace(finding, message=f"{audit.other.name}: {finding.message}")
     if absent := audit.shift.absent:
         message = f"{audit.other.name} lacks {words.listed(absent, 12)}. What it lacks cannot be used to decide on it."
         yield Finding("missing-column", message, tuple(absent))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from payoff import words
+from payoff.arrays import Floats, Ints
 from payoff.measures.bins import OTHER, bin_field, written_value
 from payoff.methods.auditing.examination import Audit
 from payoff.methods.auditing.outcome import Outcome
@@ -52,9 +53,9 @@ def _ranking(audit: Audit, outcome: Outcome) -> Iterator[Block]:
         note = f"raw {relation.gain:.3f}{remark if is_used else ', left out'}"
         label, text = words.shortened(relation.name, 60), f"{relation.fair_gain:.3f}"
         bars.append(Bar(label, relation.fair_gain, text, note, highlight=is_used and relation.beats_chance))
-    known = f"{'the tenth of ' if outcome.target.kind == 'number' else ''}{outcome.target.column}"
+    known = f"{'which tenth a row is in by ' if outcome.target.kind == 'number' else ''}{outcome.target.column}"
     sentence = (
-        f"Knowing {known} for certain takes {outcome.entropy:.3f} bits. Each bar is the bits that a column gives, less "
+        f"It takes {outcome.entropy:.3f} bits to know {known}. Each bar is the bits that a column gives, less "
         "what it would give by chance, since the raw gain flatters a column with many values."
     )
     if bars:
@@ -100,7 +101,12 @@ def _class_boxes(outcome: Outcome, fields: list[Field]) -> Iterator[Chart]:
     target = outcome.target
     for field in fields:
         yield from _box_chart(
-            field, target.column, field.numbers(), target.classes, [each or OTHER for each in target.labels]
+            field,
+            target.column,
+            field.numbers(),
+            target.classes,
+            [each or OTHER for each in target.labels],
+            is_ordered=True,
         )
 
 
@@ -111,7 +117,9 @@ def _target_boxes(outcome: Outcome, fields: list[Field]) -> Iterator[Chart]:
         yield from _box_chart(outcome.history.typed(target.column), field.name, target.truth, bins.places, bins.labels)
 
 
-def _box_chart(field: Field, by: str, values: np.ndarray, places: np.ndarray, labels: list[str]) -> Iterator[Chart]:
+def _box_chart(
+    field: Field, by: str, values: Floats, places: Ints, labels: list[str], *, is_ordered: bool = False
+) -> Iterator[Chart]:
     boxes = boxes_by(values, places, [words.shortened(label, 200) for label in labels])
     if len(boxes) > 1:
         ordered = sorted(boxes, key=lambda label: boxes[label].median)
@@ -119,6 +127,8 @@ def _box_chart(field: Field, by: str, values: np.ndarray, places: np.ndarray, la
             f"{written_value(field, boxes[label].median)} ({words.shortened(label)})"
             for label in (ordered[0], ordered[-1])
         )
+        if not is_ordered:
+            boxes = {label: boxes[label] for label in reversed(ordered)}
         sentence = f"The median runs from {low} to {high}. Each box holds the middle half of its rows."
         yield Chart(f"{field.name} by {by}", sentence, distributions.box_plots(boxes, _axis(field)))
 

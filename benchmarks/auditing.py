@@ -1,0 +1,40 @@
+"""`audit` beside ydata-profiling and skrub's TableReport, each from a CSV file to a page, as whole processes."""
+
+from pathlib import Path
+
+from harness import HERE, PAYOFF, WORK, peer_python, print_table, timed
+from sizes import wide_file
+
+YDATA = ("ydata-profiling", "ydata-profiling", "setuptools<80")
+SKRUB = ("skrub", "skrub", "polars", "pyarrow")
+
+
+def compare(path: Path, target: str, repeats: int) -> list[str]:
+    out = WORK / "out"
+    ours = timed(PAYOFF, "audit", path, "--out", out, repeats=3)
+    targeted = timed(PAYOFF, "audit", path, "--target", target, "--out", out, repeats=3)
+    profile = (peer_python(*YDATA), HERE / "peers/ydata_report.py", path, out / "peer.html")
+    peers = [
+        timed(*profile, "minimal", repeats=repeats),
+        timed(peer_python(*SKRUB), HERE / "peers/skrub_report.py", path, out / "peer.html", repeats=repeats),
+    ]
+    return [
+        path.name,
+        *(f"{job.seconds:.2f} s, {job.megabytes:,.0f} MB" for job in (ours, targeted)),
+        *(f"{job.seconds:.1f} s (**{job.seconds / ours.seconds:.1f}x**), {job.megabytes:,.0f} MB" for job in peers),
+    ]
+
+
+def growth(sizes: tuple[int, ...]) -> None:
+    rows = []
+    for size in sizes:
+        job = timed(PAYOFF, "audit", wide_file(size), "--target", "y", "--out", WORK / "out")
+        per_million = (f"{job.seconds * 1e6 / size:.2f}", f"{job.megabytes * 1e6 / size:,.0f}")
+        rows.append([f"{size:,}", f"{job.seconds:.2f}", f"{job.megabytes:,.0f}", *per_million])
+    print_table(["Rows of 30 columns", "Seconds", "Peak MB", "Seconds a million", "MB a million"], rows)
+
+
+def run(data: Path) -> None:
+    rows = [compare(data / "telco_churn.csv", "Churn", repeats=1), compare(wide_file(10**6), "y", repeats=1)]
+    print_table(["Table", "`audit`", "with `--target`", "ydata-profiling, minimal", "skrub"], rows)
+    growth((10**5, 10**6, 3 * 10**6))
