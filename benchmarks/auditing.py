@@ -1,5 +1,6 @@
 """`audit` beside ydata-profiling and skrub's TableReport, each from a CSV file to a page, as whole processes."""
 
+import sys
 from pathlib import Path
 
 from harness import HERE, PAYOFF, WORK, peer_python, print_table, timed
@@ -9,14 +10,14 @@ YDATA = ("ydata-profiling", "ydata-profiling", "setuptools<80")
 SKRUB = ("skrub", "skrub", "polars", "pyarrow")
 
 
-def compare(path: Path, target: str, repeats: int) -> list[str]:
+def compare(path: Path, target: str, mode: str) -> list[str]:
     out = WORK / "out"
     ours = timed(PAYOFF, "audit", path, "--out", out, repeats=3)
     targeted = timed(PAYOFF, "audit", path, "--target", target, "--out", out, repeats=3)
     profile = (peer_python(*YDATA), HERE / "peers/ydata_report.py", path, out / "peer.html")
     peers = [
-        timed(*profile, "minimal", repeats=repeats),
-        timed(peer_python(*SKRUB), HERE / "peers/skrub_report.py", path, out / "peer.html", repeats=repeats),
+        timed(*profile, mode),
+        timed(peer_python(*SKRUB), HERE / "peers/skrub_report.py", path, out / "peer.html"),
     ]
     return [
         path.name,
@@ -34,7 +35,13 @@ def growth(sizes: tuple[int, ...]) -> None:
     print_table(["Rows of 30 columns", "Seconds", "Peak MB", "Seconds a million", "MB a million"], rows)
 
 
-def run(data: Path) -> None:
-    rows = [compare(data / "telco_churn.csv", "Churn", repeats=1), compare(wide_file(10**6), "y", repeats=1)]
-    print_table(["Table", "`audit`", "with `--target`", "ydata-profiling, minimal", "skrub"], rows)
-    growth((10**5, 10**6, 3 * 10**6))
+def run(data: Path, *, in_full: bool = False) -> None:
+    """ydata-profiling's minimal mode is its quickest. `in_full` takes its default, which needs many minutes."""
+    mode = "default" if in_full else "minimal"
+    rows = [compare(data / "telco_churn.csv", "Churn", mode), compare(wide_file(10**6), "y", mode)]
+    print_table(["Table", "`audit`", "with `--target`", f"ydata-profiling, {mode}", "skrub"], rows)
+    growth((10**5, 10**6, 10**7 if in_full else 3 * 10**6))
+
+
+if __name__ == "__main__":
+    run(Path(sys.argv[1]), in_full=True)

@@ -62,22 +62,18 @@ def effect_size(one: Floats, other: Floats) -> Floats:
 
 
 def chance_of_gap(first: Floats, second: Floats) -> Floats:
-    """For each part, a cautious two-sided p-value that stays valid down to one row, where chi-squared does not.
+    """For each part, a bound on Fisher's exact two-sided p-value, which holds down to one row.
 
-    It is the smaller of two bounds on the exact tail: Chernoff's, and the normal tail of the likelihood ratio's
-    root once a row has been moved towards agreement.
+    The hypergeometric tail shrinks faster than a geometric series with the ratio of its first two terms.
     """
-    observed = np.stack([first, second], axis=1).astype(float)
-    total = np.maximum(observed.sum(axis=(1, 2), keepdims=True), 1e-300)
-    expected = observed.sum(axis=2, keepdims=True) * observed.sum(axis=1, keepdims=True) / total
-    nearer = observed - np.clip(observed - expected, -1, 1)
-    normal = [math.erfc(math.sqrt(ratio)) for ratio in _log_likelihood_ratio(nearer, expected)]
-    return np.minimum(2 * np.exp(-_log_likelihood_ratio(observed, expected)), normal)
+    (a, b), (c, d) = first.T.astype(float), second.T.astype(float)
+    log_chance = _log_factorials(a + b, c + d, a + c, b + d) - _log_factorials(a, b, c, d, a + b + c + d)
+    ratio = np.minimum(b * c / ((a + 1) * (d + 1)), a * d / ((b + 1) * (c + 1)))
+    return np.minimum(2 * np.exp(log_chance) / (1 - ratio), 1)
 
 
-def _log_likelihood_ratio(observed: Floats, expected: Floats) -> Floats:
-    ratios = np.divide(observed, expected, out=np.ones_like(observed), where=(observed > 0) & (expected > 0))
-    return np.maximum((observed * np.log(ratios)).sum(axis=(1, 2)), 0)
+def _log_factorials(*counts: Floats) -> Floats:
+    return np.array([sum(math.lgamma(count + 1) for count in part) for part in np.transpose(counts).tolist()])
 
 
 def grown_levels(first: Floats, second: Floats) -> Mask:

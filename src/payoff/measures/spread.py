@@ -85,7 +85,7 @@ def _counts_between(ordered: Floats, edges: Floats) -> Ints:
 
 
 def _histogram_edges(ordered: Floats) -> Floats:
-    tail = max(int(_TAIL * len(ordered)), len(ordered) >= 20)
+    tail = max(int(_TAIL * len(ordered)), int(len(ordered) >= 20))
     low, high = float(ordered[tail]), float(ordered[-1 - tail])
     reach = (high - low) / 2 or math.inf
     low = float(ordered[0]) if low - ordered[0] <= reach else low

@@ -69,6 +69,8 @@ def histogram_with_box(spread: "Spread", axis: ValueAxis) -> Spec:
     """The box plot runs above the bars, with its outliers as dots."""
     x, top = axis.encoding("from", (spread.edges[0], spread.edges[-1])), {"value": 7}
     x["axis"]["grid"] = False
+    # The first layer sets the scale and the axis for all.
+    same_x = {"field": "from", "type": x["type"]}
     bars = _joined(axis.placed(**{"from": spread.edges[:-1], "to": spread.edges[1:]}), points(rows=spread.counts))
     y = {
         **Axis("").encoding("rows"),
@@ -78,11 +80,11 @@ def histogram_with_box(spread: "Spread", axis: ValueAxis) -> Spec:
     mark = {"type": "rect", "color": ACCENT, "stroke": "#fff", "strokeWidth": 0.5}
     layers = [
         _layer([bar for bar in bars if bar["rows"]], mark, x=x, x2={"field": "to"}, y=y, y2={"datum": 0}),
-        *_box_layers(_box_points([spread.box], axis), x, top, 11),
+        *_box_layers(_box_points([spread.box], axis), same_x, top, 11),
     ]
     if len(spread.outlier_marks):
         dots = {"type": "circle", "color": WARM, "size": 18, "opacity": 0.9}
-        layers.append(_layer(axis.placed(**{"from": spread.outlier_marks}), dots, x=x, y=top))
+        layers.append(_layer(axis.placed(**{"from": spread.outlier_marks}), dots, x=same_x, y=top))
     return layered(layers, height=150)
 
 

@@ -100,7 +100,9 @@ def _roles_without_target(table: Table, options: given.Roles) -> dict[str, Role]
         if option in options:
             raise InputError(f"{words.flag(option)} describes a target. Name the outcome with --target.")
     named, kept, fields = _named_roles(table, options), named_columns(table, options, "keep"), table.fields()
-    guessed = {field.name: _unfit(field, fields) for field in fields if field.name not in (*named, *kept)}
+    # A number that varies is always fit, and counting its values would be the dearest step of an audit.
+    doubtful = [field for field in fields if not field.is_numeric or field.values.min() == field.values.max()]
+    guessed = {field.name: _unfit(field, fields) for field in doubtful if field.name not in (*named, *kept)}
     return {name: named.get(name) or guessed.get(name) or PREDICTOR for name in table.names}
 
 

@@ -1,0 +1,4 @@
+from samples import customers
+
+TABLES = {"history.csv": customers(400)}
+OPTIONS = {"target": "left"}
