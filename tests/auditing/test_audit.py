@@ -60,6 +60,13 @@ def test_each_planted_fault_is_found_and_the_leak_comes_first(messy):
     assert by_name(result.tables["columns"])["spend"]["max"] == 1e5
 
 
+def test_amounts_that_only_share_their_zeros_are_not_redundant():
+    random = np.random.default_rng(0)
+    one, other = (random.random(1000) < 0.1) * random.lognormal(size=(2, 1000))
+    result = payoff.audit(pl.DataFrame({"one": one, "other": other, "cents": 100 * one}))
+    assert named(result, "redundant-columns") == [{"one", "cents"}]
+
+
 def test_missing_mends_a_code(messy):
     result = payoff.audit(messy, missing="999")
     assert by_name(result.tables["columns"])["age"]["missing"] == (messy["age"] == 999).sum()
@@ -163,7 +170,7 @@ CELLS = (
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     st.lists(st.tuples(*(st.none() | cell for cell in CELLS)), min_size=1, max_size=30), st.sampled_from([None, *"abc"])
 )

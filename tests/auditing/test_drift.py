@@ -87,7 +87,7 @@ def test_only_the_changed_column_is_named(name, change):
 def test_a_certain_but_tiny_shift_is_not_reported():
     found = shift(population(30_000, 0), population(30_000, 1).with_columns(pl.col("normal") + 0.1))
     assert found.findings == []
-    assert min(record["p_value"] for record in found.records) < 1e-6
+    assert min(record["p_value"] for record in found.records) < 1e-3
 
 
 def test_another_spelling_or_order_is_no_shift():

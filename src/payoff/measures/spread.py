@@ -85,6 +85,9 @@ def _counts_between(ordered: Floats, edges: Floats) -> Ints:
 
 
 def _histogram_edges(ordered: Floats) -> Floats:
+    is_whole = bool((ordered[:: len(ordered) // 1000 + 1] % 1 == 0).all())
+    if is_whole and ordered[-1] - ordered[0] <= _BARS:
+        return ordered[0] - 0.5 + np.arange(ordered[-1] - ordered[0] + 2)
     tail = max(int(_TAIL * len(ordered)), int(len(ordered) >= 20))
     low, high = float(ordered[tail]), float(ordered[-1 - tail])
     reach = (high - low) / 2 or math.inf
@@ -93,8 +96,7 @@ def _histogram_edges(ordered: Floats) -> Floats:
     rough = max((high - low) / min(_BARS, 2 + math.sqrt(len(ordered))), abs(high) * 1e-12) if high > low else 1
     unit = 10.0 ** math.floor(math.log10(max(rough, 1e-300)))
     step = next(unit * times for times in (1, 2, 5, 10, 20) if unit * times >= rough)
-    sample = ordered[:: len(ordered) // 1000 + 1]
-    if step <= 1 and (sample % 1 == 0).all():
+    if step <= 1 and is_whole:
         return low - 0.5 + np.arange(high - low + 2)
     start = math.floor(low / step)
     edges = (start + np.arange(math.floor(high / step) - start + 2.0)) * step

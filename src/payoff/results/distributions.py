@@ -32,7 +32,7 @@ class ValueAxis:
     def encoding(self, field: str, domain: Sequence[float] | None = None) -> Spec:
         scale: Spec = {"type": "utc"} if self.is_date else {"zero": False}
         if domain is not None:
-            scale |= {"domain": [end["end"] for end in self.placed(end=domain)], "nice": False}
+            scale |= {**self.placed(domainMin=domain[:1], domainMax=domain[1:])[0], "nice": False}
         axis = {"tickCount": 4, "labelFlush": True, "labelSeparation": 6} | (
             {} if self.is_date else {"format": "~r", "labelExpr": _GROUPED}
         )
@@ -80,8 +80,9 @@ def histogram_with_box(spread: "Spread", axis: ValueAxis) -> Spec:
     mark = {"type": "rect", "color": ACCENT, "stroke": "#fff", "strokeWidth": 0.5}
     layers = [
         _layer([bar for bar in bars if bar["rows"]], mark, x=x, x2={"field": "to"}, y=y, y2={"datum": 0}),
-        *_box_layers(_box_points([spread.box], axis), same_x, top, 11),
     ]
+    if spread.box.q1 < spread.box.q3:
+        layers += _box_layers(_box_points([spread.box], axis), same_x, top, 11)
     if len(spread.outlier_marks):
         dots = {"type": "circle", "color": WARM, "size": 18, "opacity": 0.9}
         layers.append(_layer(axis.placed(**{"from": spread.outlier_marks}), dots, x=same_x, y=top))

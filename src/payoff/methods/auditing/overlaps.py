@@ -52,7 +52,7 @@ def redundant_columns(fields: Sequence[Field], seed: int) -> list[Cluster]:
     numbers = np.flatnonzero([field.is_numeric for field in sample])
     strengths = np.zeros((len(sample), len(sample)))
     if len(numbers):
-        ranked = np.array([ranks(sample[at].numbers()) for at in numbers])
+        ranked = np.array([ranks(_without_heap(sample[at])) for at in numbers])
         filled = (~np.isnan(ranked)).astype(np.float32)
         # A column says the same as another only if it is filled in about the same rows.
         alongside = filled @ filled.T >= 0.8 * np.maximum.outer(filled.sum(axis=1), filled.sum(axis=1))
@@ -66,6 +66,12 @@ def redundant_columns(fields: Sequence[Field], seed: int) -> list[Cluster]:
         return found
 
     return list(_clusters(sample, strengths_with, _SAME))
+
+
+def _without_heap(field: Field) -> Floats:
+    """Blank out a value that most rows hold. Sharing their zeros would make any two amounts rank alike."""
+    counts = np.bincount(field.codes)
+    return np.where(counts[field.codes] > len(field.codes) / 2, np.nan, field.numbers())
 
 
 def _may_be_relabellings(sample: list[Field], pairs: Ints) -> Floats:

@@ -18,8 +18,8 @@ from payoff.tables.categories import merge_spellings
 from payoff.tables.column import Column, Field
 from payoff.tables.table import Table
 
-# Enough to measure a share within a point, which is finer than any gap that matters.
-_MOST_ROWS = 20_000
+# Enough to measure a share to about a point, which is finer than any gap that matters.
+_MOST_ROWS = 10_000
 _CUTS, _LEVELS, _BINS_SHOWN = 20, 20, 8
 _MOST_FINDINGS = 5
 

@@ -19,11 +19,14 @@ def audit(table: Source, **options: Unpack[AuditOptions]) -> Result:
 
     Example: payoff audit customers.csv --target Churn --against prospects.csv --out audit
     """
+    from threadpoolctl import threadpool_limits
+
     from payoff.methods.auditing.examination import examine
     from payoff.questions.data.audit_presenting.summary import present_audit
     from payoff.tables.read import for_another_table, read_table
 
-    with progress_bar() as progress:
+    # The matrices are small, and idle BLAS threads would spin on the cores that the columns need.
+    with progress_bar() as progress, threadpool_limits(1, "blas"):
         progress("Reading", 0)
         history, other = read_table(table, options), None
         if "against" in options:

@@ -77,7 +77,7 @@ def _card(field: Field, profile: Profile) -> Block:
     if rest := rows - profile.blanks - sum(profile.common.values()):
         counts.append((f"({words.count(profile.distinct - len(counts), 'rarer value')})", rest))
     counts += [(BLANK, profile.blanks)] if profile.blanks else []
-    bars = [Bar(label, count, words.percent(count / rows), f"{count:,}") for label, count in counts]
+    bars = [Bar(label, count, words.percent(count / rows), f"· {words.count(count, 'row')}") for label, count in counts]
     return Bars(title, " ".join(facts), bars)
 
 

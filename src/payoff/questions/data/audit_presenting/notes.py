@@ -125,11 +125,11 @@ def is_skewed(profile: Profile) -> bool:
 
 def _overlap_findings(audit: Audit) -> Iterator[Finding]:
     for cluster in audit.redundant:
-        same = "the same" if cluster.strength > 0.9999 else "nearly the same"
+        same = "the same" if cluster.strength > 1 - 1e-9 else "nearly the same"
         message = f"{words.listed(cluster.columns)} say {same} thing. One of them may be enough."
         yield Finding("redundant-columns", message, cluster.columns)
     for cluster in audit.blank_together:
-        same = "the same" if cluster.strength > 0.9999 else "mostly the same"
+        same = "the same" if cluster.strength > 1 - 1e-9 else "mostly the same"
         message = f"{words.listed(cluster.columns)} are blank in {same} rows, so they probably share a cause."
         yield Finding("blanks-together", message, cluster.columns, routine=True)
     if len(audit.table.names) > MOST_COMPARED:
@@ -150,7 +150,7 @@ def _outcome_findings(audit: Audit, outcome: Outcome) -> Iterator[Finding]:
         message = f"{name} has fewer than {FEWEST_OF_A_CLASS} rows of {words.listed(rare)}: too few to learn from."
         yield Finding("rare-class", message, (name,))
     usable = [relation for relation in outcome.relations if audit.roles[relation.name].name == "predictor"]
-    if not any(relation.beats_chance for relation in usable):
+    if usable and not any(relation.beats_chance for relation in usable):
         message = f"No predictor alone says more about {name} than chance would. Several together still might."
         yield Finding("no-signal", message)
     for relation in usable:

@@ -75,7 +75,8 @@ def _main_class(outcome: Outcome) -> int:
 
 def _outcome_chart(outcome: Outcome, relation: Relation) -> Chart:
     target, by_bin = outcome.target, relation.outcomes
-    values = by_bin.values[:, _main_class(outcome)]
+    moving = int(np.ptp(by_bin.values, axis=0).argmax()) if target.kind == "many classes" else _main_class(outcome)
+    values = by_bin.values[:, moving]
     order = np.arange(len(values)) if outcome.history.typed(relation.name).is_numeric else np.argsort(-values)
     labels = [words.shortened(by_bin.labels[at], 200) for at in order]
     written = words.rounded if target.kind == "number" else words.percent
@@ -88,7 +89,7 @@ def _outcome_chart(outcome: Outcome, relation: Relation) -> Chart:
     series = {words.shortened(target.labels[at], 200): by_bin.values[order, at] for at in largest}
     if len(largest) < len(target.labels):
         series[OTHER] = np.delete(by_bin.values[order], largest, axis=1).sum(axis=1)
-    sentence = f"The share of {words.shortened(target.labels[_main_class(outcome)])} runs from {low} to {high}."
+    sentence = f"The share with {target.column} = {words.shortened(target.labels[moving])} runs from {low} to {high}."
     axis = charts.share_axis(f"Share by {words.shortened(target.column)}")
     return Chart(relation.name, sentence, distributions.share_bars(labels, series, axis, stacked=True))
 
