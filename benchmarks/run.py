@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import WORK, compile_payoff
 
-BENCHMARKS = ("main_job", "honesty", "sizes")
+BENCHMARKS = ("main_job", "honesty", "sizes", "reading", "leaks", "auditing", "preparing")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -255,3 +255,20 @@ def test_a_rule_that_clearly_wins_is_said_to():
         "does not beat your rule of thumb (tip = 'true'), which earns"
         in decide(table, **MONEY, ignore="tip", baseline="tip = 'true'").headline
     )
+
+
+def test_a_table_unlike_the_history_is_reported():
+    new = customers(2000, seed=1)
+    assert not findings(decide(apply=new), "drift")
+    assert [finding.columns for finding in findings(decide(apply=new.filter(pl.col("usage") > 0)), "drift")] == [
+        ("usage",)
+    ]
+
+
+def test_an_ordered_column_is_compared_and_worded_by_its_levels():
+    result = decide(
+        TABLE.select("plan", "left"), benefit=100, cost=30, order="plan=basic,plus,gold", baseline="plan < 'plus'"
+    )
+    baselines = by_name(result.tables["baselines"])
+    assert baselines["best one-column rule"]["rule"] == "plan <= basic"
+    assert baselines["rule of thumb"]["targeted"] == (TABLE["plan"] == "basic").sum()

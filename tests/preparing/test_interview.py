@@ -33,7 +33,7 @@ def answer(cli, monkeypatch):
 
 
 def test_bad_answers_are_asked_again_and_the_command_repeats_the_run(answer, cli):
-    lines = ["lfet", "charge", "", "Call", "3 +", "4 * charge", "99999", "20", "lots", "10%", "maybe", "y"]
+    lines = ["lfet", "customer_id", "", "Call", "3 +", "4 * charge", "99999", "20", "lots", "10%", "maybe", "y"]
     done = answer(lines, "history.csv", "--json")
     assert done.err.count("That won't do") == 6
     assert done.command == (

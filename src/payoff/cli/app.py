@@ -18,6 +18,7 @@ from payoff.cli.signatures import command_signature, usage
 from payoff.errors import InputError
 from payoff.results.result import REPORT, Result
 from payoff.results.terminal import WIDTH, printable, render_text
+from payoff.tables.addresses import short_name, without_secrets
 
 QUESTIONS: dict[str, Callable[..., Result]] = {
     name: getattr(payoff, name) for name in payoff.__all__ if inspect.isfunction(getattr(payoff, name))
@@ -45,7 +46,9 @@ def run(arguments: Sequence[str]) -> int:
     except (InputError, CycloptsError) as error:
         command = f" {arguments[0]}" if arguments and arguments[0] in QUESTIONS else ""
         remedy = f" See `payoff{command} --help`." if isinstance(error, CycloptsError) else ""
-        print(f"Error: {printable(str(error))}{remedy}", file=sys.stderr)
+        # The parser repeats what was typed, which may be an address with a password.
+        message = re.sub(r"\w[\w+.-]+://\S+", lambda address: without_secrets(address[0]), str(error))
+        print(f"Error: {printable(message)}{remedy}", file=sys.stderr)
         return BAD_INPUT
     return 0
 
@@ -105,7 +108,7 @@ def _command(name: str) -> Callable[..., None]:
 
 
 def _new_folder(name: str, arguments: Sequence[str]) -> Path:
-    stem = re.sub(r"\W+", "-", Path(arguments[0]).name.partition(".")[0]).strip("-")[:40] if arguments else ""
+    stem = re.sub(r"\W+", "-", short_name(arguments[0]).partition(".")[0]).strip("-")[:40] if arguments else ""
     base = "-".join(filter(None, ["payoff", name, stem]))
     return next(folder for copy in count(1) if not (folder := Path(base if copy == 1 else f"{base}-{copy}")).exists())
 

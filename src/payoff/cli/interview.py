@@ -9,9 +9,9 @@ from typing import Any, TypeVar, cast
 
 from payoff import words
 from payoff.errors import InputError
-from payoff.learning.target import read_target
+from payoff.learning.target import Target, read_target
 from payoff.measures.profit import CELLS
-from payoff.methods.deciding.terms import TermOptions, check_sense, read_terms
+from payoff.methods.deciding.terms import DecisionOptions, check_sense, decision_target, read_terms
 from payoff.options import Reading
 from payoff.questions.question import command_line
 from payoff.results.terminal import printable
@@ -34,15 +34,16 @@ def complete_options(source: str, given: dict[str, Any]) -> dict[str, Any]:
     # Under the handler that Polars installs, Ctrl-C at a prompt would wait for Enter.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     table = read_table(source, cast(Reading, given))
-    # A fault in what was given could not be mended by any answer.
-    read_terms(cast(TermOptions, {name: given[name] for name in given.keys() - {"cost", "budget"}}), table)
     _say(f"{table.name} has {words.count(len(table), 'row')} and {words.count(len(table.names), 'column')}.")
     options = {**_ask_outcome(table, given.get("positive")), **given}
+    target = decision_target(table, cast(DecisionOptions, options))
+    # A fault in what was given could not be mended by any answer.
+    read_terms(cast(DecisionOptions, {name: given[name] for name in given.keys() - {"cost", "budget"}}), table, target)
     if "action" not in options:
         _say("", "What will you do to the rows that are chosen? One verb, such as Call, Mail or Refuse.")
         options |= _ask("Action [Act on]", lambda verb: {"action": verb} if verb else {})
-    if not options.keys() & {"benefit", *CELLS}:
-        options |= _ask_stakes(table, options)
+    if not options.keys() & {"benefit", "value", *CELLS}:
+        options |= _ask_stakes(table, target, options)
     _say("", "Next time, this command does the same without the questions:", command_line("decide", (source,), options))
     _say("")
     return options
@@ -62,17 +63,26 @@ def _ask_outcome(table: Table, positive: object | None) -> dict[str, Any]:
     _say("", "Which column holds the outcome that you want to predict?")
     _offer([f"{name} ({words.listed(_values(table, name), joiner='or')})" for name in likely])
 
+    def is_amount(name: str) -> bool:
+        return positive is None and table.typed(name).kind == "number" and table.typed(name).distinct > _MOST_OUTCOMES
+
     def outcome(answer: str) -> str:
         name = table.resolve(_picked(answer, likely, table.names))
+        if is_amount(name):
+            return name
         values = _values(table, name)
         if len(values) > _MOST_OUTCOMES:
-            raise InputError(f"{name} has {len(values):,} values. Choose a column with a few, such as yes and no.")
+            raise InputError(f"{name} has {len(values):,} values. Choose a column of amounts, or of a few answers.")
         read_target(table, name, next(iter(values), None) if positive is None else positive).check_learnable()
         return name
 
     name = _ask(f"Number, or any column's name [{likely[0]}]" if likely else "Column", outcome)
     values = _values(table, name)
-    if positive is not None or {value.lower() for value in values} in ({"yes", "no"}, {"true", "false"}, {"0", "1"}):
+    if (
+        positive is not None
+        or is_amount(name)
+        or {value.lower() for value in values} in ({"yes", "no"}, {"true", "false"}, {"0", "1"})
+    ):
         return {"target": name}
     _say("", f"Which value of {name} do you want to find and act on?")
     _offer(values, numbered=not any(value.isdigit() for value in values))
@@ -106,7 +116,7 @@ def _values(table: Table, name: str) -> list[str]:
     return (values.filter(~is_blank_mark(values)) if len(values) > 2 else values).to_list()
 
 
-def _ask_stakes(table: Table, options: dict[str, Any]) -> dict[str, Any]:
+def _ask_stakes(table: Table, target: Target, options: dict[str, Any]) -> dict[str, Any]:
     stakes: dict[str, Any] = {}
 
     def checked(option: str, answer: str) -> dict[str, Any]:
@@ -115,14 +125,16 @@ def _ask_stakes(table: Table, options: dict[str, Any]) -> dict[str, Any]:
                 raise InputError("with a --cost and no gain, acting never pays. Give an amount.")
             return {}
         trial = {**options, **stakes, option: answer}
-        terms = read_terms(cast(TermOptions, {"cost": 0, **trial} if "budget" in trial else trial), table)
+        terms = read_terms(cast(DecisionOptions, {"cost": 0, **trial} if "budget" in trial else trial), table, target)
         if terms.stakes.has_returns:
-            check_sense(terms.stakes, terms.stakes.payoffs(table, {}))
+            check_sense(terms.stakes, terms.stakes.payoffs(table, {}), float(target.take(target.known()).truth.max()))
         return {option: answer}
 
-    _say("", "What does acting on one that has this outcome bring in, before the cost?")
+    gain = "value" if target.kind == "number" else "benefit"
+    what = f"one unit of {target.column}" if target.kind == "number" else "acting on one that has this outcome"
+    _say("", f"What does {what} bring in, before the cost?")
     _say('Give a number, a column, or arithmetic such as "0.3 * 12 * [Monthly Charges]".')
-    stakes |= _ask("Benefit [none: only rank the rows]", lambda answer: checked("benefit", answer.strip('"')))
+    stakes |= _ask(f"{gain.capitalize()} [none: only rank the rows]", lambda answer: checked(gain, answer.strip('"')))
     if "cost" not in options and (stakes or "budget" in options):
         _say("", "What does acting on any one row cost?")
         stakes |= _ask("Cost [0]", lambda answer: checked("cost", answer.strip('"')))

@@ -1,7 +1,8 @@
 """What a learner is given, and what it gives back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -49,6 +50,7 @@ class Lesson:
     size: int
     seed: int
     threads: int = 1
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
     def loss(self, raw: Floats) -> float:
         assert self.held_out is not None
@@ -61,9 +63,11 @@ class Path:
 
     losses: Floats
     at: Callable[[int], Predictor]
+    # The value of the learner's knob at each step.
+    knobs: Sequence[float] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Learner:
     name: str
     fit: Callable[[Lesson], Path]
@@ -71,6 +75,11 @@ class Learner:
     usual_step: int = 0
     # Whether the saved model is the average of the folds' models, in place of one fitted on every row.
     averages_folds: bool = False
+    # What its path varies, such as "rounds".
+    knob: str = ""
+    # Other settings worth a search, each with the values to try, and those that are fixed for this run.
+    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

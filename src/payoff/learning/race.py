@@ -147,11 +147,13 @@ def fit_path(course: Course, learner: Learner, fold: Fold, last_step: int | None
     size = int(np.count_nonzero(course.examples.weights))
     threads = max(cores() // (len(course.splits.folds) if last_step is None else 1), 1)
     seed = (course.seed + int(fold.test[:1].sum())) % 2**31
-    lesson = Lesson(course.task, train, held_out if last_step is None else None, last_step, size, seed, threads)
+    lesson = Lesson(
+        course.task, train, held_out if last_step is None else None, last_step, size, seed, threads, learner.settings
+    )
     path = learner.fit(lesson)
     if rates is None:
         return path
-    return Path(path.losses, lambda step: msgspec.structs.replace(rates, inner=path.at(step)))
+    return Path(path.losses, lambda step: msgspec.structs.replace(rates, inner=path.at(step)), path.knobs)
 
 
 def best_step(learner: Learner, paths: Sequence[Path]) -> int:

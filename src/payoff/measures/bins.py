@@ -28,6 +28,8 @@ def bin_field(field: Field, most: int, fewest_rows: int = 1) -> Bins:
 
 
 def written_value(field: Field, value: float, digits: int = 4) -> str:
+    if field.column.order:
+        return field.column.order[int(np.clip(round(value), 1, len(field.column.order))) - 1]
     if field.kind == "date":
         return written_date(value)
     may_be_a_year = 1800 <= value <= 2100 and field.values.head(1000).is_between(1700, 2300).all()

@@ -21,6 +21,8 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
     split_borders: np.ndarray
     questions: np.ndarray
     leaves: np.ndarray
+    # The weight of the training rows in each leaf, from which a row's reasons are worked out.
+    covers: np.ndarray
     intercept: float
 
     def predict(self, features: Floats) -> Floats:

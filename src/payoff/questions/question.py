@@ -5,6 +5,7 @@ import os
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from datetime import date
 from functools import wraps
 from numbers import Number
 from pathlib import Path
@@ -93,7 +94,7 @@ def command_line(name: str, arguments: tuple[Any, ...], options: Mapping[str, An
 
 def _typed(value: Any) -> str:
     """A value as it would be typed; a frame or a model in memory has only a placeholder."""
-    if isinstance(value, str | Number | os.PathLike):
+    if isinstance(value, str | Number | date | os.PathLike):
         return addresses.without_secrets(str(value))
     return "TABLE" if hasattr(type(value), "columns") else type(value).__name__.upper()
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from payoff.arrays import Floats, Mask
-from payoff.errors import InputError
+from payoff.errors import InputError, suggest
 from payoff.tables.categories import category_key, category_keys
 from payoff.tables.column import Column, Field
 from payoff.tables.dates import spell_dates
@@ -98,6 +98,8 @@ class _Evaluator:
             against = self.field(other) if isinstance(other, Name) else None
             if against and against.kind == "date":
                 return self._date(node.value)
+            if against and against.column.order:
+                return self._rank(node.value, against)
             if against and against.is_numeric:
                 return self.numbers(parse(node.value, self.option))
             if not isinstance(other, Name | Text):
@@ -110,6 +112,13 @@ class _Evaluator:
 
     def _is_text(self, node: Node) -> bool:
         return isinstance(node, Text) or (isinstance(node, Name) and not self.field(node).is_numeric)
+
+    def _rank(self, typed: str, field: Field) -> pl.Series:
+        levels = [category_key(level) for level in field.column.order]
+        if category_key(typed) not in levels:
+            hint = suggest(typed, field.column.order, "values")
+            raise InputError(f"{self.option} compares {field.name} with '{typed}', which is not in its --order. {hint}")
+        return pl.Series([levels.index(category_key(typed)) + 1.0])
 
     def _date(self, typed: str) -> pl.Series:
         spelt = spell_dates(pl.Series([typed]))

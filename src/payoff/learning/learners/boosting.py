@@ -37,6 +37,7 @@ def settings(lesson: Lesson) -> dict[str, Any]:
         "rsm": 0.5 if width > 8 else 1,
         # CatBoost cannot subsample a handful of rows.
         **({"subsample": 0.5} if len(lesson.train) >= 100 and not lesson.task.shape else {"bootstrap_type": "No"}),
+        **lesson.settings,
     }
 
 
@@ -48,11 +49,12 @@ def fit(lesson: Lesson) -> Path:
         cut = tuple(_first_trees(trees, step + 1) for trees in forests)
         return blended([PerClass(cut)], [1], start) if lesson.task.shape else cut[0]
 
+    rounds = range(1, len(forests[0].leaves) + 1)
     if lesson.held_out is None:
-        return Path(np.zeros(1), first)
+        return Path(np.zeros(1), first, rounds)
     (mean_losses,) = map(np.array, booster.get_evals_result()["validation"].values())
     losses = mean_losses**2 / 2 if isinstance(lesson.task, Regression) else mean_losses
-    return Path(losses * lesson.held_out.weights.sum(), first)
+    return Path(losses * lesson.held_out.weights.sum(), first, rounds)
 
 
 def _start(lesson: Lesson) -> Floats:
@@ -63,7 +65,9 @@ def _start(lesson: Lesson) -> Floats:
 def _first_trees(trees: SymmetricTrees, count: int) -> SymmetricTrees:
     asked, questions = np.unique(trees.questions[:count], return_inverse=True)
     features, borders = trees.split_features[asked], trees.split_borders[asked]
-    return SymmetricTrees(features, borders, questions.astype(np.int32), trees.leaves[:count], trees.intercept)
+    return SymmetricTrees(
+        features, borders, questions.astype(np.int32), trees.leaves[:count], trees.covers[:count], trees.intercept
+    )
 
 
 def fit_booster(lesson: Lesson) -> Any:
@@ -103,6 +107,7 @@ class _Split(msgspec.Struct):
 
 class _Tree(msgspec.Struct):
     leaf_values: list[float]
+    leaf_weights: list[float]
     splits: list[_Split] | None = None
 
 
@@ -122,7 +127,9 @@ def as_arrays(booster: Any) -> list[SymmetricTrees]:
     scale, biases = export.scale_and_bias
     numbers = {(0, 0.0): 0}
     questions, leaves = np.zeros((len(trees), depth), np.int32), np.zeros((len(trees), 2**depth * len(biases)))
+    covers = np.zeros((len(trees), 2**depth), np.float32)
     for row, tree in enumerate(trees):
+        covers[row] = tree.leaf_weights * (2**depth // len(tree.leaf_weights))
         for level, split in enumerate(tree.splits or ()):
             questions[row, level] = numbers.setdefault((split.float_feature_index, split.border), len(numbers))
         # A shallower tree repeats its leaves, so the answers to its padding change nothing.
@@ -130,9 +137,9 @@ def as_arrays(booster: Any) -> list[SymmetricTrees]:
     features, borders = zip(*numbers, strict=True)
     splits = np.array(features, np.int32), np.array(borders, np.float32)
     return [
-        SymmetricTrees(*splits, questions, scale * leaves[:, output :: len(biases)], bias)
+        SymmetricTrees(*splits, questions, scale * leaves[:, output :: len(biases)], covers, bias)
         for output, bias in enumerate(biases)
     ]
 
 
-LEARNER = Learner("boosting", fit, usual_step=60, averages_folds=True)
+LEARNER = Learner("boosting", fit, usual_step=60, averages_folds=True, knob="rounds", grid={"depth": (2, 4, 6, 8)})

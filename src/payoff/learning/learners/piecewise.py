@@ -21,7 +21,7 @@ _MOST_CELLS, _MOST_ROWS, _MOST_TERMS = 30_000_000, 150_000, 1500
 
 
 def fit(lesson: Lesson) -> Path:
-    knots = _knots(lesson.train.at_most(20_000, lesson.seed).features)
+    knots = _knots(lesson.train.at_most(20_000, lesson.seed).features, lesson.settings.get("pieces", _PIECES))
     terms = sum(map(len, knots.values()))
     train = lesson.train.at_most(min(_MOST_ROWS, _MOST_CELLS // max(terms, 1)), lesson.seed)
     design = _design(train.features, knots)
@@ -44,7 +44,7 @@ def fit(lesson: Lesson) -> Path:
             return _as_lines(solution, knots)
         return PerClass(tuple(_as_lines(column, knots) for column in solution.T))
 
-    return Path(np.array(losses), at)
+    return Path(np.array(losses), at, _PENALTIES[: len(solutions)])
 
 
 def _steps(design: Floats, train: Examples, task: Task) -> Iterator[Floats]:
@@ -76,9 +76,9 @@ def _multinomial_steps(design: Floats, train: Examples, task: Task) -> Iterator[
         yield coefficients.copy()
 
 
-def _knots(features: Floats) -> dict[int, Floats]:
+def _knots(features: Floats, most_pieces: int) -> dict[int, Floats]:
     knots = {}
-    pieces = int(np.clip(_MOST_TERMS // features.shape[1], 1, _PIECES))
+    pieces = int(np.clip(_MOST_TERMS // features.shape[1], 1, most_pieces))
     for feature, values in enumerate(features.T):
         ordered = np.sort(values)
         distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
@@ -123,4 +123,4 @@ def _as_lines(coefficients: Floats, knots: dict[int, Floats]) -> Additive:
     return Additive(np.array(list(knots), np.int32), points, heights, float(coefficients[0]))
 
 
-LEARNER = Learner("piecewise", fit, usual_step=3, averages_folds=True)
+LEARNER = Learner("piecewise", fit, usual_step=3, averages_folds=True, knob="penalty", grid={"pieces": (1, 3, _PIECES)})

@@ -10,6 +10,7 @@ from payoff.learning.learned import Learned
 from payoff.learning.race import Entry
 from payoff.learning.roles import column_records
 from payoff.measures.intervals import Estimate
+from payoff.methods.auditing.shift import population_shift
 from payoff.methods.deciding.pricing import Comparison
 from payoff.models.imputers import NeighbourImputer
 from payoff.models.outcomes import ManyClasses
@@ -67,6 +68,10 @@ def learning_findings(learned: Learned, inputs: Sequence[Table]) -> list[Finding
     findings += problem.findings
     if problem.new is not None:
         findings += learned.encoder.surprises(problem.new)
+        columns = [field.column for field in problem.predictors]
+        findings += population_shift(
+            problem.history, problem.new, columns, problem.seed, problem.sampling().weights
+        ).findings
     return findings + list(dict.fromkeys(finding for table in inputs for finding in table.all_findings()))
 
 
