@@ -79,7 +79,8 @@ def _may_be_relabellings(sample: list[Field], pairs: Ints) -> Floats:
     one, other = pairs[:, pairs[0] != pairs[1]]
     matches = np.zeros((len(sample), len(one)), np.float32)
     for place, field in enumerate(sample):
-        repeats = field.distinct <= len(field.values) / 4
+        # Values that seldom repeat would pair off with any others.
+        repeats = field.distinct <= (len(field.codes) - np.bincount(field.codes).max()) / 4
         if repeats and (not field.is_numeric or field.distinct <= _MOST_CODED_NUMBERS):
             matches[place] = field.codes[one] == field.codes[other]
     counts = np.clip(matches.sum(axis=1, dtype=float), 0.5, len(one) - 0.5)
