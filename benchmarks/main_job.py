@@ -27,7 +27,7 @@ def run(data: Path) -> None:
         scores = pl.read_csv(out / "rows.csv", columns=["row_number", "probability"]).sort("row_number")
         ours.append((log_loss(truth, scores["probability"]), job.seconds, job.megabytes))
         job = timed(autogluon, HERE / "peers/autogluon_fit.py", train, test, out / "peer.csv")
-        theirs.append((log_loss(truth, pl.read_csv(out / "peer.csv")["probability"]), job.seconds, job.megabytes))
+        theirs.append((log_loss(truth, pl.read_csv(out / "peer.csv")["probability_1"]), job.seconds, job.megabytes))
 
     rows = [
         [

@@ -1,4 +1,4 @@
-"""autogluon_fit.py TRAIN TEST OUT: AutoGluon's default, fitted and scored."""
+"""autogluon_fit.py TRAIN TEST OUT [METRIC]: AutoGluon's default, fitted to the column y and scored."""
 
 import sys
 import tempfile
@@ -6,7 +6,11 @@ import tempfile
 import pandas as pd
 from autogluon.tabular import TabularPredictor
 
-train, test, out = sys.argv[1:]
+train, test, out, metric = [*sys.argv[1:], "log_loss"][:4]
 with tempfile.TemporaryDirectory() as folder:
-    predictor = TabularPredictor("y", eval_metric="log_loss", path=f"{folder}/model").fit(pd.read_csv(train))
-    predictor.predict_proba(pd.read_csv(test))[1].rename("probability").to_csv(out, index=False)
+    predictor = TabularPredictor("y", eval_metric=metric, path=f"{folder}/model").fit(pd.read_csv(train))
+    if predictor.can_predict_proba:
+        predicted = predictor.predict_proba(pd.read_csv(test)).add_prefix("probability_")
+    else:
+        predicted = predictor.predict(pd.read_csv(test)).rename("prediction")
+    predicted.to_csv(out, index=False)

@@ -144,7 +144,7 @@ def frame_problem(
         history=history,
         unlabelled=unlabelled,
         target=target,
-        outcome=_outcome(target, weights, _base_rate(options)),
+        outcome=_outcome(target, weights, given_base_rate(options)),
         weights=weights / weights.mean(),
         groups=groups,
         time=time,
@@ -200,7 +200,7 @@ def _check_measurable(target: Target, splits: Splits) -> None:
         )
 
 
-def _base_rate(options: given.Roles) -> float | None:
+def given_base_rate(options: given.Roles) -> float | None:
     if "base_rate" not in options:
         return None
     base_rate = typed_number(options["base_rate"], "--base-rate")

@@ -50,7 +50,7 @@ def assign_roles(
     history: Table, target: Target, options: given.Roles, new: Table | None, amounts: Collection[str]
 ) -> dict[str, Role]:
     """`new` is the table to be decided, and `amounts` are the columns that the money names."""
-    roles = _named_roles(history, options)
+    roles = named_roles(history, options)
     amounts = {*amounts, *(column.name for made in made_from(history, list(amounts)) for column in made.columns)}
     kept = named_columns(history, options, "keep")
     fields = history.fields()
@@ -61,7 +61,7 @@ def assign_roles(
             why = f"it is blank or zero for nearly every row with one outcome of {target.column}"
             roles[field.name] = Role("ignored", why, known_later=True, code="leak")
         elif (role := _unknown_when_deciding(field, new)) or (
-            field.name not in (*roles, *kept) and (role := _unfit(field, fields))
+            field.name not in (*roles, *kept) and (role := why_unfit(field, fields))
         ):
             roles[field.name] = role
 
@@ -83,7 +83,7 @@ def assign_roles(
     return {name: roles.get(name, _KEPT if name in kept else PREDICTOR) for name in history.names}
 
 
-def _named_roles(table: Table, options: given.Roles) -> dict[str, Role]:
+def named_roles(table: Table, options: given.Roles) -> dict[str, Role]:
     kept = named_columns(table, options, "keep")
     named_by: dict[str, str] = {}
     for option in _NAMED:
@@ -119,7 +119,7 @@ def _unknown_when_deciding(field: Field, new: Table | None) -> Role | None:
     return None
 
 
-def _unfit(field: Field, fields: list[Field]) -> Role | None:
+def why_unfit(field: Field, fields: list[Field]) -> Role | None:
     if field.kind == "id":
         return Role("id", field.why, code="identifier")
     if field.kind == "text":

@@ -11,7 +11,7 @@ from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.learning.entities import is_entity
-from payoff.learning.roles import PREDICTOR, Role, _named_roles, _unfit, assign_roles, named_columns
+from payoff.learning.roles import PREDICTOR, Role, named_roles, why_unfit, assign_roles, named_columns
 from payoff.learning.target import read_target
 from payoff.methods.auditing.outcome import Outcome, reweighted, study_outcome
 from payoff.methods.auditing.overlaps import Cluster, blanks_together, redundant_columns, repeated_rows
@@ -99,10 +99,10 @@ def _roles_without_target(table: Table, options: given.Roles) -> dict[str, Role]
     for option in ("positive", "base_rate"):
         if option in options:
             raise InputError(f"{words.flag(option)} describes a target. Name the outcome with --target.")
-    named, kept, fields = _named_roles(table, options), named_columns(table, options, "keep"), table.fields()
+    named, kept, fields = named_roles(table, options), named_columns(table, options, "keep"), table.fields()
     # A number that varies is always fit, and counting its values would be the dearest step of an audit.
     doubtful = [field for field in fields if not field.is_numeric or field.values.min() == field.values.max()]
-    guessed = {field.name: _unfit(field, fields) for field in doubtful if field.name not in (*named, *kept)}
+    guessed = {field.name: why_unfit(field, fields) for field in doubtful if field.name not in (*named, *kept)}
     return {name: named.get(name) or guessed.get(name) or PREDICTOR for name in table.names}
 
 

@@ -8,7 +8,7 @@ from payoff import options as given
 from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.learning.leaks import Suspect, suspects
-from payoff.learning.problem import _base_rate
+from payoff.learning.problem import given_base_rate
 from payoff.learning.roles import Role
 from payoff.learning.target import Target
 from payoff.measures.information import entropy
@@ -37,7 +37,7 @@ class Outcome:
 
 def reweighted(target: Target, weights: Floats | None, options: given.Roles) -> Floats | None:
     """Every row's weight once --base-rate is allowed for. A row with no known target keeps its own."""
-    if (base_rate := _base_rate(options)) is None:
+    if (base_rate := given_base_rate(options)) is None:
         return weights
     if target.kind != "two classes":
         raise InputError(f"--base-rate needs a target with two classes. Name one of {target.column} with --positive.")
