@@ -11,7 +11,7 @@ from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.learning.entities import is_entity
-from payoff.learning.roles import PREDICTOR, Role, named_roles, why_unfit, assign_roles, named_columns
+from payoff.learning.roles import PREDICTOR, Role, assign_roles, named_columns, named_roles, why_unfit
 from payoff.learning.target import read_target
 from payoff.methods.auditing.outcome import Outcome, reweighted, study_outcome
 from payoff.methods.auditing.overlaps import Cluster, blanks_together, redundant_columns, repeated_rows
