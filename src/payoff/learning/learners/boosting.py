@@ -21,13 +21,15 @@ _MOST_ROUNDS, _FEWEST_ROUNDS = 1500, 150
 def settings(lesson: Lesson) -> dict[str, Any]:
     """Larger tables bear larger steps, and take fewer of them."""
     width = lesson.train.features.shape[1]
+    # With many classes, CatBoost moves each score about half as far a round.
+    step = 0.18 if lesson.task.shape else 0.08
     return {
         "iterations": int(
             np.clip(
                 _MOST_WORK / (lesson.size * max(width, 40) * np.prod(lesson.task.shape)), _FEWEST_ROUNDS, _MOST_ROUNDS
             )
         ),
-        "learning_rate": float(np.clip(0.08 * (lesson.size / 8000) ** 0.25, 0.08, 0.25)),
+        "learning_rate": float(np.clip(step * (lesson.size / 8000) ** 0.25, step, 0.25)),
         "early_stopping_rounds": 25,
         "depth": 6,
         "border_count": 127,
