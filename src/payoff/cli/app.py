@@ -20,8 +20,9 @@ from payoff.results.result import REPORT, Result
 from payoff.results.terminal import WIDTH, printable, render_text
 from payoff.tables.addresses import short_name, without_secrets
 
+# Not by getattr, which would load the estimators, and scikit-learn with them.
 QUESTIONS: dict[str, Callable[..., Result]] = {
-    name: getattr(payoff, name) for name in payoff.__all__ if inspect.isfunction(getattr(payoff, name))
+    name: vars(payoff)[name] for name in payoff.__all__ if inspect.isfunction(vars(payoff).get(name))
 }
 _ALWAYS_WRITE = ("decide", "train", "uplift", "demo")
 BAD_INPUT, INTERRUPTED = 2, 130
