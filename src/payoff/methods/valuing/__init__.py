@@ -1,0 +1,1 @@
+"""What groups of columns, and more rows, add to a decision."""
