@@ -8,7 +8,7 @@ from harness import print_table
 
 import payoff
 
-RUNS, ROWS, BENEFIT, COST = 20, 3000, 100, 30
+RUNS, ROWS, BENEFIT, COST = 40, 3000, 100, 30
 SOURCES = ["vendor=bought", "noise=static,hiss"]
 
 

@@ -32,7 +32,7 @@ def headline(valuation: Valuation) -> str:
         subject = f"{idle[0]} adds nothing" if len(idle) == 1 else f"None of the {len(idle)} sources adds anything"
         sentences = [
             f"{subject} clear on top of the rest.",
-            f"The most {gain_name(valuation)} is {best.on_top}, by {best.source.name}.",
+            f"For {best.source.name}{', the best,' if idle[1:] else ','} the {gain_name(valuation)} is {best.on_top}.",
         ]
     elif decision:
         rows = decision.ledger.population
