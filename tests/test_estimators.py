@@ -5,19 +5,27 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from estimator_checks import EXCUSED
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_classifiers_one_label_sample_weights,
+    check_classifiers_train,
+    check_dataframe_column_names_consistency,
+    parametrize_with_checks,
+)
 
 from payoff.estimators import Classifier, Regressor
 
-# scikit-learn excuses its own boosters from this one.
-EXCUSED = {"check_sample_weight_equivalence_on_dense_data": "a weight is not the same as repeating a row"}
 
-
-@parametrize_with_checks([Classifier(), Regressor()], expected_failed_checks=lambda _: EXCUSED)
+@parametrize_with_checks([Classifier("piecewise"), Regressor()], expected_failed_checks=lambda _: EXCUSED)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("check", [check_classifiers_train, check_classifiers_one_label_sample_weights])
+def test_the_default_classifier_passes_the_checks_that_turn_on_the_learner(check):
+    check("Classifier", Classifier())
 
 
 def test_column_names_are_checked_as_scikit_learn_does():
