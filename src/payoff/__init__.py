@@ -1,5 +1,7 @@
 """Payoff: from a raw business table to whom to act on, what it will earn, and whether to believe it."""
 
+from typing import TYPE_CHECKING
+
 from payoff.errors import InputError
 from payoff.questions.data.audit import audit
 from payoff.questions.data.query import query
@@ -8,11 +10,17 @@ from payoff.questions.operate.score import score
 from payoff.questions.predict.decide import decide
 from payoff.questions.predict.demo import demo
 from payoff.questions.predict.train import train
+from payoff.questions.predict.worth import worth
 from payoff.results.result import Result
 from payoff.version import __version__
 
+if TYPE_CHECKING:
+    from payoff.estimators import Classifier, Regressor
+
 __all__ = [
+    "Classifier",
     "InputError",
+    "Regressor",
     "Result",
     "__version__",
     "audit",
@@ -22,4 +30,14 @@ __all__ = [
     "score",
     "snapshot",
     "train",
+    "worth",
 ]
+
+
+def __getattr__(name: str) -> type:
+    """The estimators load scikit-learn, so they wait until they are asked for."""
+    if name not in ("Classifier", "Regressor"):
+        raise AttributeError(f"module 'payoff' has no attribute {name!r}")
+    from payoff import estimators
+
+    return getattr(estimators, name)
