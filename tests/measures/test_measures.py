@@ -26,9 +26,10 @@ def payoffs(rows=1, **amounts):
     return Payoffs(**cells, usable=np.ones(rows, bool))
 
 
-@given(seeds)
-def test_measures_agree_with_scikit_learn_under_ties_and_weights(seed):
+@given(seeds, st.booleans())
+def test_measures_agree_with_scikit_learn_under_ties_and_weights(seed, are_equal):
     truth, scores, weights = scored(seed)
+    weights = np.full(len(truth), 2.5) if are_equal else weights
     ranking = rank(truth, scores, weights)
     ours = [ranking.auc(), ranking.average_precision(), Sampling(weights).mean(log_losses(truth, scores))]
     theirs = (metrics.roc_auc_score, metrics.average_precision_score, metrics.log_loss)

@@ -1,6 +1,7 @@
 """Curves over every cut-off of a score. Tied scores are pooled, so none depends on row order."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,11 +17,11 @@ class Ranking:
     positives: Floats
     negatives: Floats
 
-    @property
+    @cached_property
     def targeted(self) -> Floats:
         return (self.positives + self.negatives) / (self.positives[-1] + self.negatives[-1])
 
-    @property
+    @cached_property
     def recall(self) -> Floats:
         return self.positives / self.positives[-1]
 
@@ -40,16 +41,40 @@ class Ranking:
         return self.recall_at(shares) / shares
 
     def auc(self) -> float:
-        return float(np.trapezoid(self.recall, self.false_alarm_rate))
+        steps = np.diff(self.negatives)
+        pairs_won = (steps @ self.positives[1:] + steps @ self.positives[:-1]) / 2
+        return float(pairs_won / (self.positives[-1] * self.negatives[-1]))
 
     def average_precision(self) -> float:
-        reached = np.maximum(self.positives + self.negatives, 1e-300)[1:]
-        return float(np.diff(self.recall) @ (self.positives[1:] / reached))
+        reached = np.maximum(self.positives[1:] + self.negatives[1:], 1e-300)
+        return float(np.diff(self.positives) @ (self.positives[1:] / reached) / self.positives[-1])
 
 
 def rank(truth: Floats, scores: Floats, weights: Floats) -> Ranking:
+    is_positive = truth == 1
+    if weights.min() == weights.max() and np.count_nonzero(is_positive) == np.count_nonzero(truth):
+        return _rank_by_counting(scores, scores[is_positive], float(weights[0]))
     cutoffs, (positives, negatives) = pooled_totals(scores, truth * weights, (1 - truth) * weights)
     return Ranking(cutoffs, positives, negatives)
+
+
+def _rank_by_counting(scores: Floats, of_positives: Floats, weight: float) -> Ranking:
+    """With equal weights only the values need sorting, which is several times quicker than sorting rows."""
+    ordered = np.sort(scores)
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    distinct = ordered[starts]
+    at_each = np.bincount(np.searchsorted(distinct, np.sort(of_positives)), minlength=len(distinct) + 1)
+    positives = np.cumsum(at_each[::-1])
+    negatives = np.append(0, len(scores) - starts[::-1]) - positives
+    return Ranking(np.append(np.inf, distinct[::-1]), weight * positives, weight * negatives)
+
+
+def rank_with_places(truth: Floats, scores: Floats, weights: Floats) -> tuple[Ranking, Ints]:
+    """Also each row's place in the ranking's arrays, from the same sort."""
+    distinct, places = np.unique(-scores, return_inverse=True)
+    places += 1
+    positives, negatives = (np.cumsum(np.bincount(places, weights * side)) for side in (truth, 1 - truth))
+    return Ranking(np.append(np.inf, -distinct), positives, negatives), places
 
 
 def pooled_totals(scores: Floats, *amounts: Floats) -> tuple[Floats, list[Floats]]:
@@ -61,18 +86,23 @@ def pooled_totals(scores: Floats, *amounts: Floats) -> tuple[Floats, list[Floats
     return np.append(np.inf, ordered[ends]), totals
 
 
+def share_in_top(running_weight: Floats, places: Ints, share: float) -> Floats:
+    """How much of each row lies in the top `share` of the weight. Rows tied at the edge get equal parts."""
+    parts = (share * running_weight[-1] - running_weight[:-1]) / np.maximum(np.diff(running_weight), 1e-300)
+    return parts.clip(0, 1)[places - 1]
+
+
 def auc_interval(truth: Floats, scores: Floats, sampling: Sampling) -> Estimate:
-    """DeLong's method: the AUC's error is that of each row's share of pairs won."""
-    ranking = rank(truth, scores, sampling.weights)
-    auc, places = ranking.auc(), _places(ranking, scores)
-    recall, false_alarms = ranking.recall, ranking.false_alarm_rate
-    as_positive = (1 - (false_alarms[places] + false_alarms[places - 1]) / 2 - auc) / ranking.positives[-1]
-    as_negative = ((recall[places] + recall[places - 1]) / 2 - auc) / ranking.negatives[-1]
-    return interval(auc, sampling.deviations(np.where(truth == 1, as_positive, as_negative))).within(0, 1)
+    ranking, places = rank_with_places(truth, scores, sampling.weights)
+    return interval(ranking.auc(), sampling.deviations(auc_terms(ranking, places, truth))).within(0, 1)
 
 
-def _places(ranking: Ranking, scores: Floats) -> Ints:
-    return np.searchsorted(-ranking.cutoffs, -scores)
+def auc_terms(ranking: Ranking, places: Ints, truth: Floats) -> Floats:
+    """DeLong's method: each row's part in the AUC's error is its share of pairs won."""
+    auc, recall, false_alarms = ranking.auc(), ranking.recall, ranking.false_alarm_rate
+    as_positive = (1 - (false_alarms[1:] + false_alarms[:-1]) / 2 - auc) / ranking.positives[-1]
+    as_negative = ((recall[1:] + recall[:-1]) / 2 - auc) / ranking.negatives[-1]
+    return np.where(truth == 1, as_positive[places - 1], as_negative[places - 1])
 
 
 def calibration(truth: Floats, probability: Floats, weights: Floats, bins: int = 10) -> tuple[Floats, Floats, Floats]:

@@ -27,7 +27,7 @@ def log_losses(truth: Floats, probability: Floats) -> Floats:
         given = np.where(truth == 1, probability, 1 - probability)
     else:
         given = probability[np.arange(len(truth)), truth.astype(int)]
-    return -np.log(np.maximum(given, _SMALLEST))
+    return -np.log(np.maximum(given, np.finfo(float).eps))
 
 
 def base_rate_weights(truth: Floats, weights: Floats, base_rate: float) -> Floats:
