@@ -56,7 +56,8 @@ def colour_by(names: Sequence[str]) -> Spec:
         "type": "nominal",
         "scale": scale,
         "title": None,
-        **({} if len(names) > 1 else {"legend": None}),
+        # Long names would run off a narrow chart.
+        "legend": None if len(names) < 2 else {"columns": 2, "labelLimit": 120} if len("".join(names)) > 32 else {},
     }
 
 

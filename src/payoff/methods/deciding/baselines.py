@@ -9,9 +9,10 @@ from payoff.chance import random_stream
 from payoff.learning.learned import Learned
 from payoff.measures.intervals import Estimate
 from payoff.methods.deciding.ledger import Choice, Earnings, Ledger
+from payoff.methods.deciding.lots import best_within, by_lot
 from payoff.methods.deciding.one_column_rule import Takings, best_rules
 from payoff.methods.deciding.terms import Terms
-from payoff.models.limits import Limits, find_cutoff
+from payoff.models.limits import Limits
 from payoff.models.prospects import Prospects
 from payoff.tables.amounts import condition_holds
 
@@ -67,24 +68,12 @@ def _standing(
 
 
 def _thinned(rows: Prospects, wanted: Floats | Mask, limits: Limits) -> Floats:
-    """The wanted rows, drawn by lot where they pass a limit."""
-    shares = (wanted * rows.eligible).astype(float)
-    taken = rows.weights * shares
-    return shares * limits.share_that_fits(taken.sum(), taken @ rows.payoffs.cost, rows.weights.sum())
+    return by_lot(rows.candidates, wanted, limits)
 
 
 def _by_amounts(rows: Prospects, base_rate: float, limits: Limits) -> Floats:
     """The model's own method, with the base rate as everybody's probability."""
-    blind = replace(rows, predicted=np.where(rows.eligible, base_rate, np.nan)).candidates
-    if not limits:
-        return (blind.worth > 0).astype(float)
-    # Tied rows share the room that is left, which is what a lottery among them gives on average.
-    blind = replace(blind, ties=lambda tied: np.linspace(0, 1, len(tied), endpoint=False))
-    cutoff = find_cutoff(blind, limits)
-    act = cutoff.chosen(blind).astype(float)
-    if (tied := cutoff.affordable(blind) & (cutoff.priority(blind) == cutoff.threshold)).any():
-        act[tied] = np.average(act[tied], weights=rows.weights[tied])
-    return _thinned(rows, act, limits)
+    return best_within(replace(rows, predicted=np.where(rows.eligible, base_rate, np.nan)).candidates, limits)
 
 
 def _one_column_rule(

@@ -72,8 +72,7 @@ class Decision:
         """The sum of the payoffs, where doing nothing has a price."""
         if not self.terms.stakes.amounts.keys() & {"fn", "tn"}:
             return None
-        idle, ours = self.ledger.if_nobody_is_acted_on(), self.earnings
-        return self.ledger.estimate(replace(ours, value=ours.value + idle.value, terms=ours.terms + idle.terms))
+        return self.ledger.matrix_total(self.earnings)
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -89,12 +88,15 @@ class Decision:
         _, (rows, total) = pooled_totals(past.predicted, past.weights, past.weights * self.ledger.truth)
         return float(np.interp(0.1 * rows[-1], rows, total) / (0.1 * rows[-1]))
 
+    def choice_with(self, other: Learned) -> Mask:
+        """The history rows that these terms would have chosen with another model's held-out predictions."""
+        past = replace(self.ledger.past, predicted=other.held_out()[other.measured])
+        return find_cutoff(past.candidates, self.terms.limits).chosen(past.candidates)
+
     def backtest_with(self, other: Learned) -> Earnings:
         """What the history would have earned under these terms with another model's held-out predictions."""
-        past = replace(self.ledger.past, predicted=other.held_out()[other.measured])
-        act = find_cutoff(past.candidates, self.terms.limits).chosen(past.candidates)
-        terms = act * self.ledger.gains
-        return Earnings(float(past.weights @ terms), terms)
+        terms = self.choice_with(other) * self.ledger.gains
+        return Earnings(float(self.ledger.past.weights @ terms), terms)
 
     @cached_property
     def bands(self) -> Bands:

@@ -1,5 +1,6 @@
 """Amounts known only after the outcome, such as a gift: estimated to decide, and counted in full to measure."""
 
+from collections.abc import Collection
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
@@ -20,6 +21,7 @@ from payoff.measures.profit import Payoffs
 from payoff.models.stakes import EstimatedAmount, Stakes
 from payoff.tables.amounts import amount_values, columns_of
 from payoff.tables.column import Column
+from payoff.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,19 @@ class Amounts:
     findings: tuple[Finding, ...]
 
     def typical_payoffs(self, problem: Problem) -> Payoffs:
+        return self.at_their_means(problem.history)
+
+    def at_their_means(self, history: Table) -> Payoffs:
         means = {name: np.full(len(paid), np.nanmean(paid)) for name, paid in self.later.items()}
-        return self.stakes.payoffs(problem.history, means)
+        return self.stakes.payoffs(history, means)
+
+    def realised(self, expected: Payoffs) -> Payoffs:
+        """A refund or a blank that came later cannot undo the choice, so the usable rows stay as they were."""
+        real = {
+            name: np.where(np.isnan(paid) | ~expected.usable, getattr(expected, name), paid)
+            for name, paid in self.later.items()
+        }
+        return replace(expected, **real)
 
 
 @dataclass(frozen=True)
@@ -44,20 +57,24 @@ class HistoryPayoffs:
 
 
 def sort_amounts(stakes: Stakes, problem: Problem) -> Amounts:
-    history = problem.history
+    unknown = [name for name, role in problem.roles.items() if role.known_later]
+    return split_amounts(stakes, problem.history, problem.truth, unknown)
+
+
+def split_amounts(stakes: Stakes, history: Table, truth: Floats, known_later: Collection[str]) -> Amounts:
     known: dict[str, Column] = {}
     later, findings = {}, []
     for name, amount in stakes.amounts.items():
         columns, option = columns_of(amount, history), stakes.option(name)
-        unknown = tuple(column for column in columns if problem.roles[column].known_later)
+        unknown = tuple(column for column in columns if column in known_later)
         if not unknown:
             known |= {field.name: field.column for field in map(history.typed, columns)}
             continue
         values = amount_values(amount, history, option)
         among = "all rows" if name == "cost" else "the negatives" if name in ("fp", "tn") else "the positives"
-        is_paid = {"all rows": True, "the negatives": problem.truth == 0, "the positives": problem.truth != 0}[among]
+        is_paid = {"all rows": True, "the negatives": truth == 0, "the positives": truth != 0}[among]
         # A column that is mostly blank for one outcome says "nothing" that way.
-        if any(np.isnan(values[side]).mean() > 0.5 for side in (problem.truth == 0, problem.truth != 0) if side.any()):
+        if any(np.isnan(values[side]).mean() > 0.5 for side in (truth == 0, truth != 0) if side.any()):
             values = np.nan_to_num(values) if np.isfinite(values[is_paid]).any() else values
         later[name] = np.where(is_paid, values, np.nan)
         if np.isnan(later[name]).all():
@@ -89,9 +106,4 @@ def estimate_amounts(amounts: Amounts, learned: Learned, executor: Executor) -> 
 
     stakes = msgspec.structs.replace(amounts.stakes, estimated=estimated)
     expected = stakes.payoffs(learned.problem.history, held_out)
-    # A refund or a blank that came later cannot undo the choice, so the usable rows stay as they were.
-    real = {
-        name: np.where(np.isnan(paid) | ~expected.usable, getattr(expected, name), paid)
-        for name, paid in amounts.later.items()
-    }
-    return HistoryPayoffs(stakes, expected, replace(expected, **real))
+    return HistoryPayoffs(stakes, expected, amounts.realised(expected))

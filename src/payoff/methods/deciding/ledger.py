@@ -1,7 +1,7 @@
 """What any choice of rows earns, measured on history rows that took no part in choosing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -88,6 +88,11 @@ class Ledger:
     def estimate(self, earnings: Earnings) -> Estimate:
         deviations = self.sampling.deviations(earnings.terms)
         return interval(earnings.value, deviations, extra_error=earnings.extra_error, stretch=_STRETCH)
+
+    def matrix_total(self, ours: Earnings) -> Estimate:
+        """The sum of the payoffs: these earnings, and what doing nothing would have come to."""
+        idle = self.if_nobody_is_acted_on()
+        return self.estimate(replace(ours, value=ours.value + idle.value, terms=ours.terms + idle.terms))
 
     def if_nobody_is_acted_on(self) -> Earnings:
         """The matrix's own total for doing nothing."""

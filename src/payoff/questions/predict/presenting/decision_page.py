@@ -10,6 +10,7 @@ from payoff.methods.deciding.baselines import Standing
 from payoff.methods.deciding.decision import Decision
 from payoff.questions.predict.presenting import decision_words as said
 from payoff.questions.predict.presenting import learning, quality
+from payoff.questions.predict.presenting.confusion import confusion_sheets
 from payoff.questions.predict.presenting.drivers import drivers_sections
 from payoff.results import charts
 from payoff.results.page import Bar, Bars, Block, Chart, Page, Prose, Section, Sheet, StakesExplorer, Tile
@@ -151,27 +152,9 @@ def _baseline_bars(decision: Decision) -> Bars:
     )
 
 
-def _confusion_sheets(decision: Decision) -> list[Block]:
-    ledger, target = decision.ledger, decision.problem.target
+def _confusion_sheets(decision: Decision) -> list[Sheet]:
+    ledger = decision.ledger
     payoffs = ledger.realised if decision.terms.stakes.has_returns else None
     cells = confusion(ledger.truth, decision.choice.past, ledger.past.weights, payoffs)
-    header = ["", *(f"{target.column} = {label}" if label else "Any other" for label in target.labels[::-1]), "All"]
-
-    def matrix(title: str, sentence: str, totals: dict[str, float], digits: int) -> Sheet:
-        pairs = {decision.terms.action: (totals["tp"], totals["fp"]), "Leave alone": (totals["fn"], totals["tn"])}
-        rows = [
-            [label, *(words.number(round(value, digits)) for value in (*pair, sum(pair)))]
-            for label, pair in pairs.items()
-        ]
-        return Sheet(title, sentence, header, rows, highlight=0, wide=False)
-
-    counts, acted = cells.rows, cells.rows["tp"] + cells.rows["fp"]
     scaled = "" if decision.is_backtest else ", scaled to the size of the table decided"
-    recall = counts["tp"] / (counts["tp"] + counts["fn"])
-    reach = f"In the backtest{scaled}, the list reaches {words.percent(recall)} of the positives"
-    reach += f", and {words.percent(counts['tp'] / acted)} of it is positive." if acted else "."
-    sheets: list[Block] = [matrix("Confusion matrix, in rows", reach, counts, 0)]
-    if cells.money is not None:
-        sentence = f"The same rows' payoffs after costs, which come to {words.number(sum(cells.money.values()))}."
-        sheets.append(matrix("Confusion matrix, in money", sentence, cells.money, 2))
-    return sheets
+    return confusion_sheets(cells, decision.problem.target, decision.terms.action, f"In the backtest{scaled}")

@@ -15,8 +15,12 @@ _MOST_CLASSES_SHOWN = 15
 def probability_charts(truth: Floats, probability: Floats, weights: Floats) -> list[Block]:
     """Gains and lift first."""
     ranked = rank(truth, probability, weights)
+    return [*ranking_charts(ranked), ranking.calibration_chart(truth, probability, weights)]
+
+
+def ranking_charts(ranked: ranking.Rankings) -> list[Block]:
     curves = (ranking.gains_chart, ranking.lift_chart, ranking.roc_chart, ranking.precision_chart)
-    return [*(chart(ranked) for chart in curves), ranking.calibration_chart(truth, probability, weights)]
+    return [chart(ranked) for chart in curves]
 
 
 def number_charts(truth: Floats, predicted: Floats, weights: Floats) -> list[Block]:

@@ -1,0 +1,1 @@
+"""Judge scores that were made elsewhere."""
