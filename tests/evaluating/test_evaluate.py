@@ -127,6 +127,19 @@ def test_each_score_wins_where_it_is_the_better():
     assert tables["ranges"][0]["break_even_to"] <= 0.5 <= tables["ranges"][1]["break_even_from"]
 
 
+def test_a_perfect_ranking_of_a_few_rows_is_not_certain():
+    result = judge(pl.DataFrame({"y": [0, 0, 1, 1], "p": [2, 3, 5, 7]}))
+    assert figure(result, "auc") == 1 and findings(result, "no-signal")
+
+
+def test_where_doing_nothing_has_a_price_it_leads_with_the_gain_over_the_better_blanket():
+    table = scored()
+    result = judge(table, fn=-5, fp=-1, cutoff=0.17)
+    spared = (1 - 6 * table.filter(pl.col("p") < 0.17)["y"]).sum()
+    assert f"earned {spared} (" in result.headline and "more than acting on everybody" in result.headline
+    assert figure(result, "payoff_per_row") == pytest.approx((spared - (table["y"] == 0).sum()) / 600)
+
+
 def test_numbers():
     table = scored()
     result = judge(table, "vendor + 20 * noise", target="vendor_real", derive="vendor_real=vendor + w", by="y")

@@ -8,7 +8,7 @@ import numpy as np
 from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.measures.curves import Ranking, auc_terms, rank_with_places, share_in_top
-from payoff.measures.intervals import Estimate, interval
+from payoff.measures.intervals import Z_95, Estimate, interval
 from payoff.measures.probabilities import log_losses
 from payoff.measures.profit import AMOUNTS, Confusion, confusion
 from payoff.measures.rates import confusion_rates
@@ -64,6 +64,14 @@ class Judged:
     def auc_terms(self) -> Floats:
         return auc_terms(*self._ranked, self.trial.ledger.truth)
 
+    def _auc(self) -> Estimate:
+        auc, ledger = self.ranking.auc(), self.trial.ledger
+        if 1e-12 < auc < 1 - 1e-12:
+            return interval(auc, ledger.sampling.deviations(self.auc_terms)).within(0, 1)
+        # A perfect ranking shows DeLong no error, so it gets Wilson's bound on the rarer class.
+        doubt = Z_95**2 / (Z_95**2 + int(np.bincount(self.trial.target.classes).min()))
+        return Estimate(auc, auc - doubt, auc + doubt).within(0, 1)
+
     @cached_property
     def measures(self) -> dict[str, Estimate]:
         truth, sampling, values = self.trial.ledger.truth, self.trial.ledger.sampling, self.score.values
@@ -71,7 +79,7 @@ class Judged:
             bias = sampling.mean_interval(values - truth)
             return scorecard(truth, values, sampling, is_number=True) | {"bias": bias}
         measures = {
-            "auc": interval(self.ranking.auc(), sampling.deviations(self.auc_terms)).within(0, 1),
+            "auc": self._auc(),
             "average_precision": Estimate(self.ranking.average_precision()),
             "lift": Estimate(float(self.ranking.lift_at(0.1))),
         }

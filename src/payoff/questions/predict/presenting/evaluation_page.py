@@ -12,7 +12,7 @@ from payoff.methods.evaluating.judged import Judged
 from payoff.questions.predict.presenting import evaluation_sheets as sheets
 from payoff.questions.predict.presenting import groups, quality, ranking
 from payoff.questions.predict.presenting.confusion import confusion_sheets
-from payoff.questions.predict.presenting.evaluation_words import error_of_the_mean, outcome, setting
+from payoff.questions.predict.presenting.evaluation_words import error_of_the_mean, outcome, setting, yardstick
 from payoff.results import charts
 from payoff.results.page import Bar, Bars, Block, Chart, Page, Section, Tile
 from payoff.results.result import Result
@@ -48,14 +48,15 @@ def evaluation_page(
         Section("Whom it selects", matrices),
         Section("Tenth by tenth", [sheets.decile_sheet(each) for each in ordered]),
     ]
-    return Page(_tiles(ordered[0]), lead, [section for section in sections if section.blocks])
+    return Page(_tiles(ordered[0], blind), lead, [section for section in sections if section.blocks])
 
 
-def _tiles(best: Judged) -> list[Tile]:
+def _tiles(best: Judged, blind: Sequence[Blind]) -> list[Tile]:
     trial, measures = best.trial, best.measures
     tiles = []
-    if profit := best.outcomes.get("profit"):
-        tiles.append(Tile(f"Profit of {words.shortened(best.name, 24)}", words.rounded(profit.value), profit.span()))
+    if trial.has_money:
+        blanket, gain = yardstick(best, blind)
+        tiles.append(Tile(f"Gain over {blanket.name}", words.rounded(gain.value), gain.span()))
     if trial.is_number:
         return [
             *tiles,

@@ -104,9 +104,9 @@ def ranges_sheet(costs: CostCurves, has_money: bool) -> Sheet:
 
     stakes = f"your break-even of {words.percent(costs.stated)}" if has_money else "both mistakes costing the same"
     sentence = (
-        f"The break-even is the cost over the benefit. Each row holds for those break-evens at today's base rate of "
-        f"{words.percent(costs.base_rate)}, or for those base rates with {stakes}. Costs far from these were not tried, "
-        "and a narrow range may be luck."
+        "The break-even is the cost over the benefit. Each row holds for those break-evens at today's base rate of "
+        f"{words.percent(costs.base_rate)}, or for those base rates with {stakes}. "
+        "Costs far from these were not tried, and a narrow range may be luck."
     )
     columns: dict[str, Callable[[Record], object]] = {
         "Best": lambda run: "Act on all or none" if run["winner"] == NO_SCORE else run["winner"],

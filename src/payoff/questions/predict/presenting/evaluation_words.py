@@ -35,22 +35,40 @@ def runs_backward(judged: Judged) -> bool:
 
 def headline(judged: Sequence[Judged], blind: Sequence[Blind], rows_read: int) -> str:
     best, *others = best_first(judged)
-    trial, sentences = best.trial, [_skill(best)]
-    if trial.has_money:
-        figures, rival = best.outcomes, max(blind, key=lambda each: round(each.earnings.value, 6))
-        earned = (
-            f"Going by {best.name}, {trial.terms.action.lower()} {figures['targeted'].value:,.0f} of "
-            f"{words.count(trial.ledger.population, 'row')}, which would have earned {figures['profit']}."
-        )
-        gain = trial.ledger.estimate(best.earnings.minus(rival.earnings))
-        sentences = [earned, _compared(gain, rival.name, "profit"), *sentences]
+    trial = best.trial
+    sentences = _money(best, blind) if trial.has_money else [_skill(best)]
     if others:
         measure = "profit" if trial.has_money else "RMSE" if trial.is_number else "AUC"
-        sentences.insert(2 if trial.has_money else 1, _compared(lead(best, others[0]), others[0].name, measure))
+        sentences.append(_compared(lead(best, others[0]), others[0].name, measure))
+    if trial.has_money:
+        sentences.append(_skill(best))
     sentences += [f"{each.name} runs the wrong way." for each in judged if runs_backward(each)]
     if len(trial.ledger.truth) < rows_read:
         sentences.append(f"Only {len(trial.ledger.truth):,} of the {rows_read:,} rows could be judged.")
     return " ".join(sentences)
+
+
+def yardstick(best: Judged, blind: Sequence[Blind]) -> tuple[Blind, Estimate]:
+    """The gain over doing nothing or, where that has a price, over the better of acting on all or none."""
+    if "payoff_per_row" not in best.outcomes:
+        return blind[0], best.outcomes["profit"]
+    blanket = max(blind[:2], key=lambda each: each.earnings.value)
+    return blanket, best.trial.ledger.estimate(best.earnings.minus(blanket.earnings))
+
+
+def _money(best: Judged, blind: Sequence[Blind]) -> list[str]:
+    trial, (blanket, gain) = best.trial, yardstick(best, blind)
+    earned = str(gain)
+    if "payoff_per_row" in best.outcomes:
+        earned = f"{gain} more than {blanket.name}" if gain.value >= 0 else f"{gain.negated()} less than {blanket.name}"
+    sentence = (
+        f"Going by {best.name}, {trial.terms.action.lower()} {best.outcomes['targeted'].value:,.0f} of "
+        f"{words.count(trial.ledger.population, 'row')}, which would have earned {earned}."
+    )
+    rival = max(blind, key=lambda each: round(each.earnings.value, 6))
+    if rival is blanket:
+        return [sentence] if gain.is_clearly_positive else [sentence, f"It does not clearly beat {rival.name}."]
+    return [sentence, _compared(trial.ledger.estimate(best.earnings.minus(rival.earnings)), rival.name, "profit")]
 
 
 def _skill(judged: Judged) -> str:
