@@ -9,6 +9,7 @@ from payoff.questions.data.snapshot import snapshot
 from payoff.questions.operate.score import score
 from payoff.questions.predict.decide import decide
 from payoff.questions.predict.demo import demo
+from payoff.questions.predict.evaluate import evaluate
 from payoff.questions.predict.train import train
 from payoff.questions.predict.worth import worth
 from payoff.results.result import Result
@@ -26,6 +27,7 @@ __all__ = [
     "audit",
     "decide",
     "demo",
+    "evaluate",
     "query",
     "score",
     "snapshot",
