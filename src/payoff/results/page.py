@@ -66,6 +66,40 @@ class Bars:
 
 
 @dataclass(frozen=True)
+class Branch:
+    bar: Bar
+    tag: str = ""
+    children: Sequence["Branch"] = ()
+
+    def bars(self) -> list[Bar]:
+        return [self.bar, *(bar for child in self.children for bar in child.bars())]
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Drawn downward, a branch a line, so that it fits a phone and a sheet of paper at any size."""
+
+    title: str
+    sentence: str
+    root: Branch
+    wide: bool = True
+
+    @property
+    def scale(self) -> Bars:
+        return Bars("", "", self.root.bars())
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Pieces of code to copy, each under its label."""
+
+    title: str
+    sentence: str
+    pieces: Sequence[tuple[str, str]]
+    wide: bool = True
+
+
+@dataclass(frozen=True)
 class Prose:
     title: str
     paragraphs: Sequence[str]
@@ -81,7 +115,7 @@ class StakesExplorer:
     wide: bool = False
 
 
-Block = Chart | Sheet | Bars | Prose | StakesExplorer
+Block = Chart | Sheet | Bars | Tree | Listing | Prose | StakesExplorer
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""A small tree over the user's own columns, and its leaves as rules."""
