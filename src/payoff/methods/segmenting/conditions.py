@@ -44,7 +44,7 @@ class Condition:
         inside, outside = names[self.allowed & present].tolist(), names[~self.allowed & present].tolist()
         has_rare = present[-2]
         if self.allowed[-2] if has_rare else len(inside) > max(len(outside), 3):
-            return "not " + words.listed(outside, _MOST_LISTED, joiner="or")
+            return ("anything but " if len(outside) > 1 else "not ") + words.listed(outside, _MOST_LISTED, joiner="or")
         return words.listed(inside, _MOST_LISTED, joiner="or")
 
     def _range(self) -> str:

@@ -41,7 +41,7 @@ def candidates(learners: Sequence[Learner], typed: Sequence[str], seed: int) -> 
             raise InputError(f'{words.listed([each.name for each in learners])} has no setting "{name}". {hint}')
         given[name] = [*given.get(name, ()), *values]
 
-    found = []
+    found: list[Candidate] = []
     for learner in learners:
         grid = {
             name: list(dict.fromkeys(_value(name, text, usual) for text in given[name])) if name in given else usual

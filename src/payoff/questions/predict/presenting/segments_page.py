@@ -94,7 +94,7 @@ def _tiles(segments: Segments, returns: Returns | None, result: Result) -> list[
         rival, name = returns.decision.learned.scores(), "for the full model"
         tiles = [
             Tile("Profit of the rules", words.rounded(returns.profit.value), returns.profit.span()),
-            Tile("Given up against the full model", words.rounded(returns.given_up.value), returns.given_up.span()),
+            Tile("Given up for simplicity", words.rounded(returns.given_up.value), returns.given_up.span()),
         ]
     return [
         *tiles,

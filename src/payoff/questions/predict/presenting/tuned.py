@@ -113,7 +113,8 @@ def _headline(tuning: Tuning) -> list[str]:
         verdict = "Tuning clearly helped."
     elif saved.negated().is_clearly_positive:
         verdict = "Tuning did clearly worse here: use `payoff train`."
-    columns = f"{len(best.columns)} of {words.count(len(tuning.search.grid[0].columns), 'column')}"
+    offered = len(tuning.search.grid[0].columns)
+    columns = "every column" if len(best.columns) == offered else f"{len(best.columns)} of {offered} columns"
     return [f"For {learned.problem.outcome}, the search chose {_named(best)} on {columns}.", measured, verdict]
 
 
