@@ -46,6 +46,8 @@ def candidates(learners: Sequence[Learner], typed: Sequence[str], seed: int) -> 
         grid = {
             name: list(dict.fromkeys(_value(name, text, usual) for text in given[name])) if name in given else usual
             for name, usual in learner.grid.items()
+            # A setting that is fixed makes the learner what it is.
+            if name in given or name not in learner.settings
         }
         if given and (size := len(found) + math.prod(map(len, grid.values()))) > MOST_CANDIDATES:
             raise InputError(f"--grid makes {size:,} combinations, and the limit is {MOST_CANDIDATES}. List fewer.")

@@ -39,7 +39,7 @@ class Trial:
 
     @property
     def knobs(self) -> Sequence[float]:
-        return max((path.knobs for path in self.paths), key=len)
+        return max((path.knobs for path in self.paths), key=len) if self.candidate.learner.knob else ()
 
     @property
     def knob(self) -> float | None:
