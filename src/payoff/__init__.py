@@ -10,7 +10,9 @@ from payoff.questions.operate.score import score
 from payoff.questions.predict.decide import decide
 from payoff.questions.predict.demo import demo
 from payoff.questions.predict.evaluate import evaluate
+from payoff.questions.predict.segment import segment
 from payoff.questions.predict.train import train
+from payoff.questions.predict.tune import tune
 from payoff.questions.predict.worth import worth
 from payoff.results.result import Result
 from payoff.version import __version__
@@ -30,8 +32,10 @@ __all__ = [
     "evaluate",
     "query",
     "score",
+    "segment",
     "snapshot",
     "train",
+    "tune",
     "worth",
 ]
 
