@@ -1,12 +1,16 @@
 """The forms that a predictor may take. Each turns features into a raw score: log odds, a number, or one a class."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 import numpy as np
 
 from payoff.arrays import Floats
 from payoff.models.additive import Additive
+from payoff.models.bayes import NaiveBayes
+from payoff.models.branching import Trees
+from payoff.models.linear import Linear, Network
+from payoff.models.stored_rows import Kernel, Neighbours
 from payoff.models.trees import SymmetricTrees
 
 
@@ -51,7 +55,38 @@ class LevelRates(msgspec.Struct, frozen=True, tag="level_rates"):
         return swapped
 
 
-Predictor = Additive | SymmetricTrees | Blend | PerClass | LevelRates
+class LogOdds(msgspec.Struct, frozen=True, tag="log_odds"):
+    """Turns the shares of a vote into a raw score. Each class's `floor` is added first, so that none is impossible."""
+
+    inner: "Predictor"
+    floors: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        if min(self.floors) <= 0:
+            raise ValueError("a class has no floor")
+
+    def predict(self, features: Floats) -> Floats:
+        return self.of(self.inner.predict(features))
+
+    def of(self, shares: Floats) -> Floats:
+        shares = shares.clip(0, 1)
+        if shares.ndim > 1:
+            return np.log(shares + self.floors)
+        return np.log((shares + self.floors[1]) / (1 - shares + self.floors[0]))
+
+
+_Simple = Additive | SymmetricTrees | Trees | Linear | Network | Neighbours | Kernel | NaiveBayes
+Predictor = _Simple | Blend | PerClass | LevelRates | LogOdds
+
+
+def forms_in(predictor: Predictor) -> Iterator[Predictor]:
+    """The predictor, and all those inside it."""
+    yield predictor
+    if isinstance(predictor, Blend | PerClass):
+        for part in predictor.parts:
+            yield from forms_in(part)
+    elif isinstance(predictor, LevelRates | LogOdds):
+        yield from forms_in(predictor.inner)
 
 
 def blended(parts: Sequence[Predictor], weights: Iterable[float], intercept: Floats | float) -> Blend:

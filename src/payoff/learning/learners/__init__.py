@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from payoff.errors import InputError, suggest
-from payoff.learning.learners import boosting, piecewise
+from payoff.learning.learners import boosting, forest, linear, piecewise, tree
 from payoff.learning.lessons import Contestant
 from payoff.learning.tasks import Task
 
@@ -15,7 +15,8 @@ ERROR_SCALE = Contestant("error scale", (piecewise.LEARNER,))
 
 def contestants(models: Sequence[object], task: Task) -> tuple[Contestant, ...]:
     """What --model asks for: by default, the blend."""
-    known = {"blend": BLEND, **{learner.name: Contestant(learner.name, (learner,)) for learner in BLEND.learners}}
+    learners = (*BLEND.learners, tree.LEARNER, forest.LEARNER, linear.LEARNER)
+    known = {"blend": BLEND, **{learner.name: Contestant(learner.name, (learner,)) for learner in learners}}
     for name in map(str, models):
         if name not in known:
             raise InputError(f'there is no --model "{name}". {suggest(name, known, "models")}')

@@ -1,0 +1,69 @@
+"""A random forest. With the setting `extreme`, extremely randomised trees: every row, and thresholds by chance."""
+
+from typing import Any
+
+import numpy as np
+
+from payoff.learning.learners.shared.growing import as_trees
+from payoff.learning.learners.shared.paths import path_of, wanted
+from payoff.learning.learners.shared.scales import sample
+from payoff.learning.learners.shared.votes import loss_of_votes, scored
+from payoff.learning.lessons import Learner, Lesson, Path
+from payoff.learning.tasks import Regression
+from payoff.models.branching import Trees
+
+MOST_ROWS = 50_000
+_SMALLEST_SPLITS = (320, 160, 80, 40, 20, 10, 5, 2)
+# Rows times classes for each row of the smallest leaf, which bounds the model's size.
+_CELLS_PER_LEAF_ROW = 20_000
+_DOUBT = 0.02
+
+
+def fit(lesson: Lesson) -> Path:
+    """The trees are grown once. A simpler forest is the same one, stopped at nodes with too few rows."""
+    grown, sizes = fit_forest(lesson), wanted(lesson, _SMALLEST_SPLITS)
+    whole = as_trees(grown.estimators_, lesson.task)
+    rows = np.concatenate([tree.tree_.n_node_samples for tree in grown.estimators_])
+    losses = [] if lesson.held_out is None else _losses(whole, rows, lesson)
+    return path_of(losses, lambda step: scored(whole.pruned(rows >= sizes[step]), lesson, _DOUBT), sizes)
+
+
+def fit_forest(lesson: Lesson) -> Any:
+    from sklearn import ensemble
+
+    train, is_number = sample(lesson, MOST_ROWS), isinstance(lesson.task, Regression)
+    kind = "ExtraTrees" if lesson.settings.get("extreme") else "RandomForest"
+    cells = min(lesson.size, MOST_ROWS) * int(np.prod(lesson.task.shape))
+    forest = getattr(ensemble, kind + ("Regressor" if is_number else "Classifier"))(
+        n_estimators=lesson.settings.get("trees", 100),
+        max_features=lesson.settings.get("features", 0.5 if is_number else "sqrt"),
+        min_samples_leaf=max(cells // _CELLS_PER_LEAF_ROW, 1),
+        random_state=lesson.seed,
+        n_jobs=lesson.threads,
+    )
+    return forest.fit(train.features, train.truth, train.weights if np.ptp(train.weights) else None)
+
+
+def _losses(whole: Trees, rows: np.ndarray, lesson: Lesson) -> list[float]:
+    assert lesson.held_out is not None
+    splits = np.flatnonzero(~whole.leaves())
+    parents = np.arange(len(rows))
+    parents[whole.children[splits]] = splits[:, None]
+    features, predictor, losses = lesson.held_out.features, scored(whole, lesson, _DOUBT), []
+    reached = np.hstack([whole.reached(features[start : start + 1024]) for start in range(0, len(features), 1024)])
+    for size in wanted(lesson, _SMALLEST_SPLITS):
+        # Each node's highest ancestor that may not split, found by doubling the steps up.
+        ends = np.where(rows[parents] < size, parents, np.arange(len(rows)))
+        while not np.array_equal(higher := ends[ends], ends):
+            ends = higher
+        losses.append(loss_of_votes(predictor, whole.mean_at(ends[reached]), lesson))
+    return losses
+
+
+LEARNER = Learner(
+    "forest",
+    fit,
+    usual_step=5,
+    knob="fewest rows to split",
+    grid={"features": ("sqrt", 0.5), "extreme": (False, True)},
+)

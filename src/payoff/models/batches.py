@@ -1,0 +1,22 @@
+"""Scoring in bounded memory, with arithmetic that gives a row the same bits in any batch."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from payoff.arrays import Floats
+
+_CELLS_AT_ONCE = 2**19
+_BLOCK = 32
+
+
+def in_batches(score: Callable[[Floats], Floats], features: Floats, cells_per_row: int) -> Floats:
+    size = max(_CELLS_AT_ONCE // max(cells_per_row, features.shape[1], 1) // _BLOCK, 1) * _BLOCK
+    return np.concatenate([score(features[start : start + size]) for start in range(0, max(len(features), 1), size)])
+
+
+def product(rows: Floats, weights: Floats) -> Floats:
+    """`rows @ weights`. The order in which BLAS adds depends on the shapes, so it only ever sees one."""
+    blocks = np.zeros((-(-len(rows) // _BLOCK), _BLOCK, rows.shape[1]))
+    blocks.reshape(len(blocks) * _BLOCK, rows.shape[1])[: len(rows)] = rows
+    return (blocks @ np.ascontiguousarray(weights)).reshape(-1, *weights.shape[1:])[: len(rows)]
