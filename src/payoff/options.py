@@ -74,7 +74,12 @@ class Money(TypedDict, total=False):
 class Modelling(TypedDict, total=False):
     """The model"""
 
-    model: Annotated[Names, "NAME", "The learner, in place of the blend. Repeat it to compare several."]
+    model: Annotated[
+        Names,
+        "NAME",
+        "The learner, in place of the blend: tree, linear, lasso, svm, neural, neighbours, bayes, forest, boosting "
+        "and more. Repeat it to compare several.",
+    ]
     validation: Annotated[
         str | int, "HOW", "A number of folds (4 by default), a share to hold out such as 25%, or loo."
     ]

@@ -13,6 +13,7 @@ import polars as pl
 
 from payoff.errors import InputError
 from payoff.models.model import Model
+from payoff.models.predictors import Predictor, forms_in
 from payoff.tables.frames import table_from_columns
 from payoff.tables.sources import read_bytes
 from payoff.version import __version__
@@ -33,7 +34,17 @@ class _Document(msgspec.Struct):
     model: msgspec.Raw
 
 
+def can_be_saved(model: Model) -> bool:
+    """A scikit-learn estimator cannot, short of a pickle, which would run code when it was loaded."""
+    return all(isinstance(form, Predictor) for form in forms_in(model.predictor))
+
+
 def write_model(model: Model, file: IO[bytes]) -> None:
+    if not can_be_saved(model):
+        raise InputError(
+            f"{model.name} is a Python object, which the plain-data model file cannot hold. "
+            "Use the result in Python, or name one of Payoff's own learners with model=."
+        )
     with zipfile.ZipFile(file, "w") as archive:
 
         def add(name: str, content: bytes) -> str:

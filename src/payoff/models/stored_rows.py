@@ -1,5 +1,7 @@
 """Predictors that hold rows of the history, and compare a new row with them."""
 
+from collections.abc import Callable
+
 import msgspec
 import numpy as np
 
@@ -26,15 +28,11 @@ class Scaling(msgspec.Struct, frozen=True):
         return np.rint(self.scaled(features).clip(-_FARTHEST, _FARTHEST) * _GRID) / _GRID
 
 
-def squared_distances(points: Floats, rows: Floats) -> Floats:
-    distances = (-2 * points) @ rows.T
-    distances += np.einsum("ij,ij->i", rows, rows)
-    distances += np.einsum("ij,ij->i", points, points)[:, None]
-    return distances
-
-
-def similarities(points: Floats, rows: Floats, gamma: float) -> Floats:
-    return np.exp(-gamma * squared_distances(points, rows))
+def distances_to(rows: Floats) -> Callable[[Floats], Floats]:
+    """A function from points to their squared distance from each of these rows."""
+    rows = rows.astype(float)
+    extended = np.column_stack([-2 * rows, (rows**2).sum(axis=1), np.ones(len(rows))]).T
+    return lambda points: np.column_stack([points, np.ones(len(points)), (points**2).sum(axis=1)]) @ extended
 
 
 class Neighbours(msgspec.Struct, frozen=True, tag="neighbours"):
@@ -58,9 +56,10 @@ class Neighbours(msgspec.Struct, frozen=True, tag="neighbours"):
 
     def nearest(self, features: Floats) -> tuple[Ints, Floats]:
         """Each row's neighbours, nearest first, and their squared distances. Of equals, the earlier is nearer."""
+        measure = distances_to(self.rows)
 
         def search(batch: Floats) -> Floats:
-            distances = squared_distances(self.scaling.placed(batch), self.rows)
+            distances = measure(self.scaling.placed(batch))
             farthest = np.partition(distances, self.count - 1, axis=1)[:, self.count - 1, None]
             asker, places = np.nonzero(distances <= farthest)
             near = distances[asker, places]
@@ -95,7 +94,9 @@ class Kernel(msgspec.Struct, frozen=True, tag="kernel"):
             raise ValueError("a kernel has no width")
 
     def predict(self, features: Floats) -> Floats:
+        measure = distances_to(self.rows)
+
         def score(batch: Floats) -> Floats:
-            return product(similarities(self.scaling.placed(batch), self.rows, self.gamma), self.weights)
+            return product(np.exp(-self.gamma * measure(self.scaling.placed(batch))), self.weights)
 
         return in_batches(score, features, len(self.rows)) + self.intercept

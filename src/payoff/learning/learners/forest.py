@@ -6,13 +6,13 @@ import numpy as np
 
 from payoff.learning.learners.shared.growing import as_trees
 from payoff.learning.learners.shared.paths import path_of, wanted
-from payoff.learning.learners.shared.scales import sample
+from payoff.learning.learners.shared.scales import RowLimit, sample
 from payoff.learning.learners.shared.votes import loss_of_votes, scored
 from payoff.learning.lessons import Learner, Lesson, Path
 from payoff.learning.tasks import Regression
 from payoff.models.branching import Trees
 
-MOST_ROWS = 50_000
+LIMIT = RowLimit(50_000)
 _SMALLEST_SPLITS = (320, 160, 80, 40, 20, 10, 5, 2)
 # Rows times classes for each row of the smallest leaf, which bounds the model's size.
 _CELLS_PER_LEAF_ROW = 20_000
@@ -31,9 +31,9 @@ def fit(lesson: Lesson) -> Path:
 def fit_forest(lesson: Lesson) -> Any:
     from sklearn import ensemble
 
-    train, is_number = sample(lesson, MOST_ROWS), isinstance(lesson.task, Regression)
+    train, is_number = sample(lesson, LIMIT), isinstance(lesson.task, Regression)
     kind = "ExtraTrees" if lesson.settings.get("extreme") else "RandomForest"
-    cells = min(lesson.size, MOST_ROWS) * int(np.prod(lesson.task.shape))
+    cells = min(lesson.size, LIMIT.rows) * int(np.prod(lesson.task.shape))
     forest = getattr(ensemble, kind + ("Regressor" if is_number else "Classifier"))(
         n_estimators=lesson.settings.get("trees", 100),
         max_features=lesson.settings.get("features", 0.5 if is_number else "sqrt"),

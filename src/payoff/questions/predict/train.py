@@ -1,7 +1,9 @@
 from dataclasses import replace
 from typing import Annotated, Unpack
 
-from payoff.options import Learning, Modelling, Output, Reading, Roles, Source
+from payoff import words
+from payoff.errors import InputError
+from payoff.options import Learning, Modelling, Output, Place, Reading, Roles, Source
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
 from payoff.results.result import Result
@@ -9,6 +11,7 @@ from payoff.results.result import Result
 
 class TrainOptions(Roles, Modelling, Learning, Reading, Output, total=False):
     apply: Annotated[Source, "NEW", "The table to predict for. By default, the rows with a blank target."]
+    update: Annotated[Place, "MODEL", "A naive Bayes model to continue, on this table's rows alone."]
 
 
 @question
@@ -19,6 +22,9 @@ def train(table: Source, **options: Unpack[TrainOptions]) -> Result:
 
     Example: payoff train houses.csv --target SalePrice --model linear --model forest
     """
+    if "update" in options:
+        return _update(table, options)
+
     from payoff.learning.executors import local_executor
     from payoff.learning.learned import learn
     from payoff.learning.problem import frame_problem, named_target
@@ -39,3 +45,17 @@ def train(table: Source, **options: Unpack[TrainOptions]) -> Result:
             cautions.append(imputation_finding(comparison))
         training = finish_training(learned, executor)
         return present_training(training, [history] if new is None else [history, new], cautions)
+
+
+def _update(table: Source, options: TrainOptions) -> Result:
+    from payoff.methods.updating import update_model
+    from payoff.models.file import as_model
+    from payoff.questions.predict.presenting.updated import present_update
+    from payoff.tables.read import read_history_and_new
+
+    for option in (*Roles.__annotations__, *Modelling.__annotations__):
+        if option in options and option not in ("target", "positive", "id", "weight", "model"):
+            raise InputError(f"--update keeps the model's columns and settings. Drop {words.flag(option)}.")
+    model = as_model(options["update"])
+    history, new = read_history_and_new(table, options.get("apply"), options)
+    return present_update(update_model(model, history, options), history, new)

@@ -7,12 +7,12 @@ import msgspec
 import numpy as np
 
 from payoff.arrays import Floats
-from payoff.learning.learners.shared.scales import sample
+from payoff.learning.learners.shared.scales import RowLimit, sample
 from payoff.learning.lessons import Lesson
 from payoff.learning.tasks import Regression, Task
 from payoff.models.branching import Trees
 
-MOST_ROWS = 200_000
+LIMIT = RowLimit(200_000)
 
 
 def as_trees(estimators: Sequence[Any], task: Task) -> Trees:
@@ -39,7 +39,7 @@ def as_trees(estimators: Sequence[Any], task: Task) -> Trees:
 def grow_tree(lesson: Lesson, most_leaves: int, smallest_leaf: int) -> Any:
     from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-    train = sample(lesson, MOST_ROWS)
+    train = sample(lesson, LIMIT)
     chosen = {"max_leaf_nodes": most_leaves, "min_samples_leaf": smallest_leaf, "random_state": lesson.seed}
     is_number = isinstance(lesson.task, Regression)
     tree = DecisionTreeRegressor(**chosen) if is_number else DecisionTreeClassifier(criterion="entropy", **chosen)

@@ -6,11 +6,11 @@ from typing import Protocol
 import numpy as np
 
 from payoff.arrays import Floats
-from payoff.learning.learners.shared.scales import Standardised
+from payoff.learning.learners.shared.scales import RowLimit, Standardised
 from payoff.learning.lessons import Examples
 from payoff.models.linear import Linear
 
-MOST_ROWS = 200_000
+LIMIT = RowLimit(200_000)
 TOLERANCE = 1e-7
 
 
@@ -42,7 +42,7 @@ def solutions(
     # For L1 a weight is the difference of two that are not negative, which makes the penalty smooth.
     signs = np.array([1.0, -1.0] if l1 else [1.0])
     point = np.zeros((1 + len(signs) * width, int(np.prod(loss.shape))))
-    lowest = np.full(point.shape, 0 if l1 else -np.inf)
+    lowest = np.full(point.shape, 0.0 if l1 else -np.inf)
     lowest[0] = -np.inf
 
     def split(point: Floats) -> tuple[Floats, Floats]:

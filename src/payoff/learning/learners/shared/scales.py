@@ -10,7 +10,22 @@ from payoff.learning.tasks import Regression
 from payoff.models.linear import Linear, linear
 from payoff.models.stored_rows import Scaling
 
-_MOST_CELLS = 20_000_000
+_MOST_CELLS, _MOST_COMPARED_CELLS = 20_000_000, 2 * 10**11
+# Finding a pair's place among the nearest costs about as much as comparing this many features.
+_CELLS_TO_RANK = 100
+
+
+@dataclass(frozen=True)
+class RowLimit:
+    """The most rows that a learner bears. Of more, it takes a sample."""
+
+    rows: int
+    # Whether every row of the table is compared with every row of the sample.
+    compares_rows: bool = False
+
+    def of(self, size: int, width: int) -> int:
+        compared = max(_MOST_COMPARED_CELLS // (size * (width + _CELLS_TO_RANK)), 1000)
+        return min(self.rows, _MOST_CELLS // max(width, 1), compared if self.compares_rows else self.rows)
 
 
 def are_switches(features: Floats) -> Mask:
@@ -24,9 +39,9 @@ def fit_scaling(features: Floats) -> Scaling:
     return Scaling(features.mean(axis=0, dtype=float), np.where(unscaled, 1, spreads))
 
 
-def sample(lesson: Lesson, most_rows: int) -> Examples:
+def sample(lesson: Lesson, limit: RowLimit) -> Examples:
     """The training rows, or as many as a learner can bear, with every class still among them."""
-    train = lesson.train.at_most(most_rows, lesson.seed)
+    train = lesson.train.at_most(limit.of(lesson.size, lesson.train.features.shape[1]), lesson.seed)
     return train if isinstance(lesson.task, Regression) else train.with_every_class(*lesson.task.shape or (2,))
 
 
@@ -50,8 +65,8 @@ class Standardised:
         return self.to_target(self.from_features(weights, intercept))
 
 
-def standardise(lesson: Lesson, most_rows: int, *, for_distances: bool = False) -> Standardised:
-    train = sample(lesson, min(most_rows, _MOST_CELLS // lesson.train.features.shape[1]))
+def standardise(lesson: Lesson, limit: RowLimit, *, for_distances: bool = False) -> Standardised:
+    train = sample(lesson, limit)
     scaling, centre, unit = fit_scaling(train.features), 0.0, 1.0
     if isinstance(lesson.task, Regression):
         centre, unit = float(train.truth.mean()), float(train.truth.std()) or 1

@@ -1,19 +1,23 @@
 """What every result that learned a model says about it: its skill, its rivals, and the data behind it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from payoff import words
 from payoff.findings import Finding
 from payoff.learning.encoding import preparation
 from payoff.learning.learned import Learned
+from payoff.learning.learners import rows_borne
 from payoff.learning.race import Entry
 from payoff.learning.roles import column_records
 from payoff.measures.intervals import Estimate
 from payoff.methods.auditing.shift import population_shift
 from payoff.methods.deciding.pricing import Comparison
+from payoff.models.file import can_be_saved
 from payoff.models.imputers import NeighbourImputer
 from payoff.models.outcomes import ManyClasses
+from payoff.models.predictors import forms_in
+from payoff.models.stored_rows import Kernel, Neighbours
 from payoff.questions.predict.presenting.drivers import driver_records
 from payoff.results.page import Section, Sheet, sheet
 from payoff.tables.table import Table
@@ -65,7 +69,7 @@ def learning_findings(learned: Learned, inputs: Sequence[Table]) -> list[Finding
             "To fill blanks from neighbours, the model file holds rows of the history. Take care where you send it."
         )
         findings.append(Finding("holds-rows", message))
-    findings += problem.findings
+    findings += [*_learner_findings(learned), *problem.findings]
     if problem.new is not None:
         findings += learned.encoder.surprises(problem.new)
         columns = [field.column for field in problem.predictors]
@@ -73,6 +77,24 @@ def learning_findings(learned: Learned, inputs: Sequence[Table]) -> list[Finding
             problem.history, problem.new, columns, problem.seed, problem.sampling().weights
         ).findings
     return findings + list(dict.fromkeys(finding for table in inputs for finding in table.all_findings()))
+
+
+def _learner_findings(learned: Learned) -> Iterator[Finding]:
+    name = learned.chosen.name
+    if any(isinstance(form, Neighbours | Kernel) for form in forms_in(learned.chosen.predictor)):
+        message = f"The {name} model holds rows of the history, and so does its file. Take care where you send it."
+        yield Finding("holds-rows", message)
+    if not can_be_saved(learned.model()):
+        message = (
+            f"{name} is a Python object, which the plain-data model file cannot hold, so no model is saved. "
+            "To get one, name only Payoff's own learners."
+        )
+        yield Finding("unsaved-model", message)
+    size, width = learned.course.examples.features.shape
+    for contestant in learned.problem.contestants:
+        if (most := rows_borne(contestant, size, width)) < size:
+            message = f"To finish in good time, {contestant.name} learned from at most {most:,} of the {size:,} rows."
+            yield Finding("sampled-rows", message)
 
 
 def imputation_finding(comparison: Comparison, profit_gained: Estimate | None = None) -> Finding:

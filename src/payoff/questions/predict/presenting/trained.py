@@ -1,12 +1,13 @@
 """A trained model as a Result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from payoff import words
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.training import Training
+from payoff.models.file import can_be_saved
 from payoff.models.outcomes import ManyClasses
 from payoff.questions.predict.presenting import learning, quality
 from payoff.questions.predict.presenting.drivers import drivers_sections
@@ -15,7 +16,8 @@ from payoff.results.result import Result
 from payoff.tables.table import Table
 from payoff.tables.write import Rows
 
-_LABELS = {"auc": "AUC", "log_loss": "Log loss", "accuracy": "Accuracy", "rmse": "RMSE", "mae": "MAE"}
+NEXT_STEP = "Next: predict for new rows with `payoff score model.payoff NEW.csv`."
+LABELS = {"auc": "AUC", "log_loss": "Log loss", "accuracy": "Accuracy", "rmse": "RMSE", "mae": "MAE"}
 
 
 def present_training(training: Training, inputs: Sequence[Table], cautions: Sequence[Finding]) -> Result:
@@ -23,21 +25,22 @@ def present_training(training: Training, inputs: Sequence[Table], cautions: Sequ
     rows, tables = Rows(training.predictions, training.table), learning.learning_tables(learned)
     figures = learning.skill_figures(learned) | training.interval_figures
     priced = [finding.message for finding in cautions if finding.code == "suspected-leak"]
+    is_saved = can_be_saved(training.model)
     result = Result(
         headline=" ".join([*_headline(training, figures), *priced]),
         figures=figures,
         tables=tables,
         findings=[*cautions, *learning.learning_findings(learned, inputs), *rows.findings()],
         provenance=learning.learning_provenance(learned, inputs),
-        model=training.model,
+        model=training.model if is_saved else None,
         row_table=rows,
         summary=[learning.models_sheet(learned, tables["models"])],
-        next_step="Next: predict for new rows with `payoff score model.payoff NEW.csv`.",
+        next_step=NEXT_STEP if is_saved else "Next: pass apply= to predict for new rows.",
     )
     return replace(result, page=lambda: _page(training, result, inputs))
 
 
-def _written(measure: str, value: float) -> str:
+def written(measure: str, value: float) -> str:
     return words.percent(value) if measure == "accuracy" else words.number(value)
 
 
@@ -45,12 +48,12 @@ def _headline(training: Training, figures: dict[str, Estimate]) -> list[str]:
     learned = training.learned
     problem, constant = learned.problem, learned.scores(learned.constant)
     measure = next(name for name in ("rmse", "auc", "accuracy") if name in figures)
-    value, low, high = (_written(measure, end or 0) for end in vars(figures[measure]).values())
+    value, low, high = (written(measure, end or 0) for end in vars(figures[measure]).values())
     baseline = {"rmse": "guessing the mean", "auc": "chance", "accuracy": "guessing the commonest class"}[measure]
-    label = measure if measure == "accuracy" else _LABELS[measure]
+    label = measure if measure == "accuracy" else LABELS[measure]
     sentences = [
         f"Predicts {problem.outcome} with an {label} of {value}.",
-        f"That is on rows held out (95%: {low} to {high}), against {_written(measure, constant[measure].value)} "
+        f"That is on rows held out (95%: {low} to {high}), against {written(measure, constant[measure].value)} "
         f"for {baseline}.",
     ]
     if not learned.has_signal:
@@ -62,14 +65,18 @@ def _headline(training: Training, figures: dict[str, Estimate]) -> list[str]:
     return sentences
 
 
+def skill_tiles(figures: Mapping[str, Estimate], constant: Mapping[str, Estimate]) -> list[Tile]:
+    return [
+        Tile(label, written(name, figures[name].value), f"{written(name, constant[name].value)} with no model")
+        for name, label in LABELS.items()
+        if name in figures
+    ]
+
+
 def _page(training: Training, result: Result, inputs: Sequence[Table]) -> Page:
     learned = training.learned
     problem, constant = learned.problem, learned.scores(learned.constant)
-    tiles = [
-        Tile(label, _written(name, result.figures[name].value), f"{_written(name, constant[name].value)} with no model")
-        for name, label in _LABELS.items()
-        if name in result.figures
-    ]
+    tiles = skill_tiles(result.figures, constant)
     if "coverage" in result.figures:
         width = words.rounded(result.figures["interval_width"].value)
         tiles.append(
