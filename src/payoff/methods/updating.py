@@ -45,7 +45,7 @@ def update_model(model: Model, table: Table, options: ProblemOptions) -> Update:
     counted = [form for form in forms_in(model.predictor) if isinstance(form, NaiveBayes)]
     if not counted or isinstance(outcome, Quantity):
         raise InputError(
-            f"--update continues naive Bayes, and this model is {model.name}. "
+            f"--update adds to naive Bayes' counts, and this {model.name} model has none. "
             "Train on all the rows again, or start one with --model bayes."
         )
     _check_options(model, outcome, counted[0], table, options)

@@ -28,7 +28,7 @@ class _Fitted:
             return np.zeros((0, *self.task.shape))
         answer = np.asarray(getattr(self.estimator, self.method)(features), float)
         if self.task.shape:
-            return answer if answer.ndim > 1 else np.eye(*self.task.shape)[answer.astype(int)]
+            return answer if answer.ndim > 1 else np.eye(self.task.shape[0])[answer.astype(int)]
         return answer[:, -1] if answer.ndim > 1 else answer
 
 

@@ -26,5 +26,5 @@ def path_of(losses: Sequence[float], at: Callable[[int], Predictor], knobs: Sequ
     return Path(np.array(losses or [0.0]), lambda step: at(min(step, len(knobs) - 1)), knobs)
 
 
-def wanted(lesson: Lesson, knobs: Sequence[float]) -> Sequence[float]:
+def wanted(lesson: Lesson, knobs: Sequence[int]) -> Sequence[int]:
     return knobs if lesson.last_step is None else knobs[: lesson.last_step + 1]

@@ -52,7 +52,8 @@ def solutions(
     def objective(flat: Floats, penalty: float, units: Floats) -> tuple[float, Floats]:
         point = flat.reshape(lowest.shape) / units
         weights, intercept = split(point)
-        raw = train.features @ weights + intercept
+        # Class by class in memory, where sums across the classes are several times quicker.
+        raw = (weights.T @ train.features.T).T + intercept
         slope = loss.slope_and_curvature(train.truth, raw)[0].reshape(len(raw), -1) * train.weights[:, None]
         pull = train.features.T @ slope
         gradient = np.vstack([slope.sum(axis=0), *(sign * pull for sign in signs)])

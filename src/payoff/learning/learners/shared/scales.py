@@ -33,10 +33,10 @@ def are_switches(features: Floats) -> Mask:
 
 
 def fit_scaling(features: Floats) -> Scaling:
-    """Numbers are standardised. A 0/1 feature keeps its unit, or a rare level would count for most."""
+    """Numbers are standardised. A 0/1 feature is scaled as if balanced, or a rare level would count for most."""
     spreads = features.std(axis=0, dtype=float)
-    unscaled = are_switches(features) | (np.ptp(features, axis=0) == 0)
-    return Scaling(features.mean(axis=0, dtype=float), np.where(unscaled, 1, spreads))
+    flat_or_binary = are_switches(features) | (np.ptp(features, axis=0) == 0)
+    return Scaling(features.mean(axis=0, dtype=float), np.where(flat_or_binary, 0.5, spreads))
 
 
 def sample(lesson: Lesson, limit: RowLimit) -> Examples:
