@@ -77,7 +77,7 @@ class Result:
 
     def files(self) -> "dict[str, Writer]":
         """What `save` writes, by file name."""
-        from payoff.models.file import write_model
+        from payoff.models.file import can_be_saved, write_model
 
         writers: dict[str, Writer] = {REPORT: lambda file: file.write(self.to_html().encode())}
         if self.row_table is not None:
@@ -85,7 +85,7 @@ class Result:
             from_workbook = any("sheet" in source for source in self.provenance.get("inputs", ()))
             if from_workbook and self.row_table.fit_a_worksheet():
                 writers[WORKBOOK] = self.row_table.writer(".xlsx")
-        if (model := self.model) is not None:
+        if (model := self.model) is not None and can_be_saved(model):
             writers[MODEL] = lambda file: write_model(model, file)
         writers[SUMMARY] = lambda file: file.write(self.to_json().encode() + b"\n")
         return writers

@@ -31,6 +31,11 @@ from payoff.learning.tasks import Regression, Task
 
 # Slowest first.
 BLEND = Contestant("blend", (boosting.LEARNER, piecewise.LEARNER))
+# Many classes are seldom additive. Fully grown trees, which the blend tames, find the small neighbourhoods.
+_GROWN_TREES = replace(
+    forest.LEARNER, name="extra-trees", settings={"extreme": True, "splits": (2,), "limit": RowLimit(15_000)}
+)
+_BLEND_OF_MANY = Contestant("blend", (_GROWN_TREES, *BLEND.learners))
 # Predicts the size of a numeric model's errors.
 ERROR_SCALE = Contestant("error scale", (piecewise.LEARNER,))
 
@@ -95,7 +100,7 @@ def rows_borne(contestant: Contestant, size: int, width: int) -> int:
 
 def _named(name: str, task: Task) -> Contestant:
     if _squeezed(name) in ("blend", "race", "auto", "default"):
-        return BLEND
+        return _BLEND_OF_MANY if task.shape else BLEND
     suited = [*(offer.learner.name for offer in _OFFERS if offer.suits(task)), "blend"]
     for offer in _OFFERS:
         if _squeezed(name) in map(_squeezed, [offer.learner.name, *offer.spellings.split()]):

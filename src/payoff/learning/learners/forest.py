@@ -1,5 +1,6 @@
 """A random forest. With the setting `extreme`, extremely randomised trees: every row, and thresholds by chance."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,19 +22,20 @@ _DOUBT = 0.02
 
 def fit(lesson: Lesson) -> Path:
     """The trees are grown once. A simpler forest is the same one, stopped at nodes with too few rows."""
-    grown, sizes = fit_forest(lesson), wanted(lesson, _SMALLEST_SPLITS)
+    grown, sizes = fit_forest(lesson), wanted(lesson, lesson.settings.get("splits", _SMALLEST_SPLITS))
     whole = as_trees(grown.estimators_, lesson.task)
     rows = np.concatenate([tree.tree_.n_node_samples for tree in grown.estimators_])
-    losses = [] if lesson.held_out is None else _losses(whole, rows, lesson)
+    losses = [] if lesson.held_out is None else _losses(whole, rows, sizes, lesson)
     return path_of(losses, lambda step: scored(whole.pruned(rows >= sizes[step]), lesson, _DOUBT), sizes)
 
 
 def fit_forest(lesson: Lesson) -> Any:
     from sklearn import ensemble
 
-    train, is_number = sample(lesson, LIMIT), isinstance(lesson.task, Regression)
+    limit = lesson.settings.get("limit", LIMIT)
+    train, is_number = sample(lesson, limit), isinstance(lesson.task, Regression)
     kind = "ExtraTrees" if lesson.settings.get("extreme") else "RandomForest"
-    cells = min(lesson.size, LIMIT.rows) * int(np.prod(lesson.task.shape))
+    cells = min(lesson.size, limit.rows) * int(np.prod(lesson.task.shape))
     forest = getattr(ensemble, kind + ("Regressor" if is_number else "Classifier"))(
         n_estimators=lesson.settings.get("trees", 100),
         max_features=lesson.settings.get("features", 0.5 if is_number else "sqrt"),
@@ -44,14 +46,14 @@ def fit_forest(lesson: Lesson) -> Any:
     return forest.fit(train.features, train.truth, train.weights if np.ptp(train.weights) else None)
 
 
-def _losses(whole: Trees, rows: np.ndarray, lesson: Lesson) -> list[float]:
+def _losses(whole: Trees, rows: np.ndarray, sizes: Sequence[int], lesson: Lesson) -> list[float]:
     assert lesson.held_out is not None
     splits = np.flatnonzero(~whole.leaves())
     parents = np.arange(len(rows))
     parents[whole.children[splits]] = splits[:, None]
     features, predictor, losses = lesson.held_out.features, scored(whole, lesson, _DOUBT), []
     reached = np.hstack([whole.reached(features[start : start + 1024]) for start in range(0, len(features), 1024)])
-    for size in wanted(lesson, _SMALLEST_SPLITS):
+    for size in sizes:
         # Each node's highest ancestor that may not split, found by doubling the steps up.
         ends = np.where(rows[parents] < size, parents, np.arange(len(rows)))
         while not np.array_equal(higher := ends[ends], ends):
