@@ -16,8 +16,9 @@ from payoff.learning.race import Course, Entry, constant_entry, pick_best, run_r
 from payoff.measures.curves import auc_interval
 from payoff.measures.intervals import Estimate, Sampling
 from payoff.measures.scorecard import row_losses, scorecard
-from payoff.models.encoder import Encoder
+from payoff.models.encoder import Encoder, read_columns
 from payoff.models.model import Model
+from payoff.models.profile import Profile, make_profile
 from payoff.progress import Progress, silent, stage
 from payoff.tables.deriving import made_from
 
@@ -74,6 +75,15 @@ class Learned:
         predicted = self.held_out(entry)[self.measured]
         return scorecard(self.truth, predicted, self.sampling, is_number=self.problem.is_number)
 
+    @cached_property
+    def profile(self) -> Profile:
+        problem, scores = self.problem, self.held_out()
+        if self.chosen is self.constant:
+            # The folds' constants differ from the saved one, which would pass for drift.
+            scores = problem.outcome.predicted(self.constant.predictor.predict(self.course.examples.features))
+        fields = list(read_columns(problem.history, self.encoder.columns).values())
+        return make_profile(fields, problem.sampling().weights, scores, problem.seed)
+
     def model(self) -> Model:
         problem = self.problem
         return Model(
@@ -84,6 +94,7 @@ class Learned:
             derivations=made_from(problem.table, [column.name for column in self.encoder.columns]),
             identifier=problem.identifier,
             seed=problem.seed,
+            profile=self.profile,
         )
 
 

@@ -1,5 +1,7 @@
 """A linear model over a piecewise-linear basis: a broken line for each feature, summed."""
 
+from collections.abc import Iterator
+
 import msgspec
 import numpy as np
 
@@ -16,11 +18,16 @@ class Additive(msgspec.Struct, frozen=True, tag="additive"):
 
     def predict(self, features: Floats) -> Floats:
         total = np.full(len(features), self.intercept, float)
+        for line in self.lines(features):
+            total += line
+        return total
+
+    def lines(self, features: Floats) -> Iterator[Floats]:
+        """What each of `self.features` adds to every row."""
         for feature, knots, heights in zip(self.features, self.knots, self.heights, strict=True):
             values = features[:, feature]
             if knots[1] == knots[-1]:
                 slope = (heights[-1] - heights[0]) / (knots[-1] - knots[0])
-                total += heights[0] + slope * (values.clip(knots[0], knots[-1]) - knots[0])
+                yield heights[0] + slope * (values.clip(knots[0], knots[-1]) - knots[0])
             else:
-                total += np.interp(values, knots, heights)
-        return total
+                yield np.interp(values, knots, heights)

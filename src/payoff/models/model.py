@@ -10,6 +10,7 @@ from payoff.models.encoder import Encoder
 from payoff.models.limits import Cutoff, Limits, find_cutoff
 from payoff.models.outcomes import ManyClasses, Outcome, Quantity
 from payoff.models.predictors import Predictor
+from payoff.models.profile import Profile
 from payoff.models.prospects import Prospects, tie_breaker
 from payoff.models.stakes import Stakes
 from payoff.tables.column import Derivation
@@ -42,6 +43,7 @@ class Model(msgspec.Struct, frozen=True):
     derivations: tuple[Derivation, ...] = ()
     identifier: str | None = None
     seed: int = 0
+    profile: Profile | None = None
 
     def prepared(self, table: Table) -> Table:
         """The table with the derived columns that the model reads. Every other method expects this."""

@@ -1,9 +1,11 @@
 """A sum of symmetric trees, scored with NumPy alone."""
 
+from collections.abc import Iterator
+
 import msgspec
 import numpy as np
 
-from payoff.arrays import Floats
+from payoff.arrays import Floats, Ints
 
 # Enough cells at a time to keep NumPy busy, and few enough to stay in the processor's cache.
 _CELLS_AT_ONCE = 2**17
@@ -29,10 +31,14 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
         total = np.full(len(features), self.intercept, float)
         for start in range(0, len(features), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            self._add_trees(features[rows], total[rows])
+            some = total[rows]
+            # Tree by tree, so that a row's sum is the same to the last bit in any batch.
+            for values, reached in zip(self.leaves, self.reached(features[rows]), strict=True):
+                some += values.take(reached)
         return total
 
-    def _add_trees(self, features: Floats, total: Floats) -> None:
+    def reached(self, features: Floats) -> Iterator[Ints]:
+        """For each tree, the leaf of every row."""
         answers = (features.T[self.split_features] > self.split_borders[:, None]).view(np.uint8)
         step = max(_CELLS_AT_ONCE // len(features), 1)
         for first in range(0, len(self.questions), step):
@@ -41,6 +47,4 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
             for asked in questions.T[::-1]:
                 leaf += leaf
                 leaf += answers[asked]
-            # Tree by tree, so that a row's sum is the same to the last bit in any batch.
-            for values, reached in zip(self.leaves[first : first + step], leaf, strict=True):
-                total += values.take(reached)
+            yield from leaf

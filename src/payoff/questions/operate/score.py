@@ -1,4 +1,4 @@
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 from payoff.options import Limits, Output, Reading, Source
 from payoff.questions.question import question
@@ -6,7 +6,7 @@ from payoff.results.result import Result
 
 
 class ScoreOptions(Limits, Reading, Output, total=False):
-    pass
+    reasons: Annotated[int, "N", "Add the N largest reasons for each row's score, in plain words."]
 
 
 @question
@@ -20,9 +20,10 @@ def score(model: Any, table: Source, **options: Unpack[ScoreOptions]) -> Result:
     """
     from payoff.models.file import as_model
     from payoff.models.limits import read_limits
+    from payoff.models.reasons.wording import reasons_wanted
     from payoff.questions.operate.scored import present_scores
     from payoff.tables.read import read_table
 
-    limits, loaded = read_limits(options), as_model(model)
+    limits, reasons, loaded = read_limits(options), reasons_wanted(options), as_model(model)
     new = loaded.prepared(read_table(table, options))
-    return present_scores(loaded, new, limits, is_written="out" in options or "rows" in options)
+    return present_scores(loaded, new, limits, reasons, is_written="out" in options or "rows" in options)

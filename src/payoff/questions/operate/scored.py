@@ -11,14 +11,20 @@ from payoff.measures.intervals import Estimate
 from payoff.models.limits import Limits
 from payoff.models.model import Model, Policy
 from payoff.models.outcomes import ManyClasses, Quantity
+from payoff.models.reasons.wording import reason_columns
 from payoff.results import charts
 from payoff.results.page import Chart, Page, Tile
 from payoff.results.result import Result
 from payoff.tables.table import Table
 from payoff.tables.write import Rows
 
+_HOW_REASONS_ADD_UP = (
+    "Each row's score is starting_point, that of a typical row, plus the contribution of each reason, "
+    "plus remainder, that of all its other columns."
+)
 
-def present_scores(model: Model, table: Table, limits: Limits, *, is_written: bool) -> Result:
+
+def present_scores(model: Model, table: Table, limits: Limits, reasons: int = 0, *, is_written: bool) -> Result:
     figures, findings = {"rows": Estimate(len(table))}, []
     lead, worth = f"Scored {words.count(len(table), 'row')}.", ""
     if model.policy is None and not limits:
@@ -34,13 +40,14 @@ def present_scores(model: Model, table: Table, limits: Limits, *, is_written: bo
             if prospects.has_returns:
                 figures["expected_value"] = Estimate(value)
                 worth = f" By the model's own predictions, acting is worth {words.rounded(value)} after costs."
-    rows = Rows(added, table)
+    rows = Rows(added.hstack(reason_columns(model, table, reasons)) if reasons else added, table)
     result = Result(
         headline=f"{lead} {_against_history(model, added)}{worth}",
         figures=figures,
         findings=[*model.encoder.surprises(table), *findings, *table.all_findings(), *rows.findings()],
         provenance={"inputs": [table.source], "seed": model.seed},
         row_table=rows,
+        summary=[_HOW_REASONS_ADD_UP] if reasons else [],
         next_step="" if is_written else "Next: add --rows scored.csv to write the scored rows.",
     )
     tiles = [Tile(name.replace("_", " ").capitalize(), words.number(figure.value)) for name, figure in figures.items()]

@@ -1,0 +1,1 @@
+"""What a saved model does: in general, and for one row."""

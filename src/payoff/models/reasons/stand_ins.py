@@ -1,0 +1,47 @@
+"""Made-up rows that follow a model's profile, for asking the model what it would say."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from payoff.chance import random_stream
+from payoff.models.model import Model
+from payoff.tables.column import Column
+from payoff.tables.frames import table_from_columns
+from payoff.tables.table import Table
+
+# Typed values by column name, as a Field holds them.
+Values = Mapping[str, pl.Series]
+STAND_INS = 1000
+
+
+def stand_ins(model: Model) -> dict[str, pl.Series]:
+    """Each column has its spread in training, and is shuffled apart from the others."""
+    if model.profile is None:
+        blank = pl.Series([None] * STAND_INS)
+        return {column.name: blank for column in model.encoder.columns}
+    values = {}
+    for column, summary in zip(model.encoder.columns, model.profile.columns, strict=True):
+        # Dates move together, which keeps the days between them believable.
+        order = random_stream(model.seed, "dates" if column.kind == "date" else column.name).permutation(STAND_INS)
+        places = np.searchsorted(np.cumsum(summary.shares)[:-1], (order + 0.5) / STAND_INS)
+        values[column.name] = summary.values().gather(places)
+    return values
+
+
+def as_table(columns: Sequence[Column], values: Values, rows: int) -> Table:
+    """A table that reads back as these values."""
+    cells = [_as_cells(column, values[column.name].alias("cell")) for column in columns]
+    names = [column.name for column in columns]
+    return table_from_columns("made-up rows", names or ["row"], cells or [pl.Series(np.arange(rows))])
+
+
+def _as_cells(column: Column, values: pl.Series) -> pl.Series:
+    if values.null_count() == len(values):
+        return values.cast(pl.String)
+    if column.order:
+        return pl.Series(column.order).gather(values.round().clip(1, len(column.order)).cast(pl.Int64) - 1)
+    if column.kind == "date":
+        return (values * 86_400_000).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+    return values
