@@ -14,6 +14,7 @@ CASES = (
     ("telco_churn.csv", "Churn", "blend"),
     ("telco_churn.csv", "Contract", "blend"),
     ("ames.tsv", "SalePrice", "blend"),
+    *(("telco_churn.csv", "Churn", learner) for learner in ("forest", "neural", "kernel", "neighbours")),
 )
 
 

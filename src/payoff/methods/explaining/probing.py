@@ -1,5 +1,6 @@
 """Ask a model about rows with some values changed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from payoff.arrays import Floats, Ints
 from payoff.measures.bins import written_value
 from payoff.models.model import Model
 from payoff.models.outcomes import ManyClasses, TwoClasses
+from payoff.models.predictors import Blend, LevelRates, LogOdds, PerClass, Predictor
 from payoff.models.profile import Levels, Quantiles, Summary
 from payoff.models.reasons.stand_ins import Values
 from payoff.tables.column import Column, Field
@@ -40,6 +42,19 @@ def verdicts(model: Model, table: Table) -> Verdicts:
         labels = (f"Predict {outcome.negative or 'not ' + outcome.positive}", f"Predict {outcome.positive}")
         return Verdicts(predicted, (predicted > 0.5).astype(int), labels)
     return Verdicts(predicted, np.zeros(len(predicted), int), ())
+
+
+def innermost(predictor: Predictor, features: Floats) -> Iterator[tuple[Predictor, Floats]]:
+    """The forms that do the predicting, each with the features as they reach it."""
+    if isinstance(predictor, Blend | PerClass):
+        for part in predictor.parts:
+            yield from innermost(part, features)
+    elif isinstance(predictor, LevelRates):
+        yield from innermost(predictor.inner, predictor.swapped(features))
+    elif isinstance(predictor, LogOdds):
+        yield from innermost(predictor.inner, features)
+    else:
+        yield predictor, features
 
 
 def summaries(model: Model) -> dict[str, Summary]:

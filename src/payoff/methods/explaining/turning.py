@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from payoff.arrays import Floats, Mask
 from payoff.methods.explaining.probing import Verdicts, seen_values, summaries, verdicts
 from payoff.models.encoder import read_columns
 from payoff.models.model import Model
@@ -66,13 +67,13 @@ def _inputs(model: Model, row: Table) -> tuple[Column, ...]:
     return tuple(column for name, column in by_name.items() if name not in derived and row.find(name))
 
 
-def _moved(now: Verdicts, then: Verdicts) -> np.ndarray:
+def _moved(now: Verdicts, then: Verdicts) -> Mask:
     """A row tied at the cut-off may change sides by the draw alone, which is no effect of the value."""
-    moved = ~np.isclose(then.predicted, now.predicted, 1e-9, 0).reshape(len(then.choices), -1).all(axis=1)
+    moved = np.abs(then.predicted - now.predicted).reshape(len(then.choices), -1).max(axis=1) > 0
     return moved if now.expected_value is None else moved | (then.expected_value != now.expected_value[0])
 
 
-def _stretches(summary: Summary, own: float | str | None, tried: pl.Series) -> np.ndarray:
+def _stretches(summary: Summary, own: float | str | None, tried: pl.Series) -> Floats:
     if not isinstance(summary, Quantiles):
         return 1 - np.array(summary.shares[: len(tried)])
     reached = np.cumsum(summary.shares)[: len(summary.edges)]

@@ -8,7 +8,6 @@ import numpy as np
 from payoff.arrays import Floats, Ints
 from payoff.models.model import Model
 from payoff.models.outcomes import ManyClasses, Outcome, TwoClasses
-from payoff.models.predictors import Predictor
 from payoff.models.reasons.forms import share_out
 from payoff.models.reasons.shares import Setting
 from payoff.models.reasons.stand_ins import STAND_INS, as_table, stand_ins
@@ -27,30 +26,22 @@ class Contributions:
 
 
 class Explainer:
-    def __init__(self, model: Model, predictor: Predictor | None = None) -> None:
-        """`predictor` takes the place of the model's own."""
+    def __init__(self, model: Model) -> None:
         encoder = model.encoder
         self.outcome, self.names = model.outcome, [column.name for column in encoder.columns]
         place = {name: number for number, name in enumerate(self.names)}
         usual = encoder.encode(as_table(encoder.columns, stand_ins(model), STAND_INS))
         self.setting = Setting(np.array([place[name] for name in encoder.sources()], int), len(place), usual)
-        self._sharing = share_out(predictor or model.predictor, self.setting)
-        self._centre = np.zeros((len(self._sharing.start), len(place), 1))
+        self._sharing = share_out(model.predictor, self.setting)
         if isinstance(self.outcome, TwoClasses) and abs(self.outcome.shift) > _TINY:
             # Trees remember the oversampled history, and a typical row is one of the true population.
-            self._centre = self.raw_shares(usual).mean(axis=2, keepdims=True)
-        self.raw_start = self._sharing.start + self._centre.sum(axis=(1, 2))
-
-    def raw_shares(self, features: Floats) -> Floats:
-        """[output, column, row], on the scale of the raw score."""
-        shares = np.repeat(-self._centre, len(features), axis=2)
-        self._sharing.add(features, 1.0, shares)
-        return shares
+            self._sharing = self._sharing.centred(self.setting)
+        self.raw_start = self._sharing.start
 
     def in_batches(self, features: Floats) -> Iterator[Contributions]:
-        step = int(np.clip(_CELLS_AT_ONCE // max(self._centre.size, 1), 1, _ROWS_AT_ONCE))
+        step = int(np.clip(_CELLS_AT_ONCE // max(len(self.names) * len(self.raw_start), 1), 1, _ROWS_AT_ONCE))
         for first in range(0, len(features), step):
-            shares = self.raw_shares(features[first : first + step])
+            shares = self._sharing.shares(features[first : first + step], len(self.names))
             start, slopes = _mean_slopes(self.outcome, self.raw_start, shares.sum(axis=1).T)
             yield Contributions(start, np.einsum("ocr,ro->cr", shares, slopes))
 

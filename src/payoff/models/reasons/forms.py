@@ -6,10 +6,17 @@ import numpy as np
 
 from payoff.arrays import Floats
 from payoff.models.additive import Additive
-from payoff.models.predictors import Blend, LevelRates, PerClass, Predictor
+from payoff.models.bayes import NaiveBayes
+from payoff.models.branching import Trees
+from payoff.models.linear import Linear, Network
+from payoff.models.predictors import Blend, LevelRates, LogOdds, PerClass, Predictor
+from payoff.models.reasons.distances import share_kernel, share_neighbours
+from payoff.models.reasons.paths import share_paths
 from payoff.models.reasons.sampled import share_by_walks
-from payoff.models.reasons.shares import Setting, Sharing
+from payoff.models.reasons.shares import Setting, Sharing, secant
+from payoff.models.reasons.sums import share_evidence, share_network
 from payoff.models.reasons.symmetric import share_symmetric
+from payoff.models.stored_rows import Kernel, Neighbours
 from payoff.models.trees import SymmetricTrees
 
 
@@ -26,7 +33,38 @@ def share_out(predictor: Predictor, setting: Setting) -> Sharing:
             return share_symmetric(predictor, setting)
         case Additive():
             return _share_lines(predictor, setting)
-    return share_by_walks(predictor, setting)
+        case LogOdds():
+            return _share_log_odds(predictor, setting)
+        case Trees():
+            return share_paths(predictor, setting)
+        case Linear():
+            return share_network(Network((predictor,)), setting)
+        case Network():
+            return share_network(predictor, setting).centred(setting)
+        case NaiveBayes():
+            return share_evidence(predictor, setting).centred(setting)
+        case Kernel():
+            return share_kernel(predictor, setting).centred(setting)
+        case Neighbours():
+            return share_neighbours(predictor, setting)
+    return share_by_walks(predictor, setting).centred(setting)
+
+
+def _share_log_odds(form: LogOdds, setting: Setting) -> Sharing:
+    inner = share_out(form.inner, setting)
+
+    def raw(votes: Floats) -> Floats:
+        return form.of(votes[:, 0])[:, None] if len(inner.start) == 1 else form.of(votes)
+
+    start = raw(inner.start[None])
+
+    def add(features: Floats, weight: float, into: Floats) -> None:
+        shares = inner.shares(features, setting.columns)
+        moves = shares.sum(axis=1).T
+        tangent = (raw(inner.start[None] + 1e-7) - start) / 1e-7
+        into += weight * shares * secant(raw(inner.start + moves) - start, moves, tangent).T[:, None]
+
+    return Sharing(start[0], add)
 
 
 def _share_blend(blend: Blend, setting: Setting) -> Sharing:

@@ -6,7 +6,10 @@ import numpy as np
 import polars as pl
 
 from payoff.chance import random_stream
+from payoff.models.encoder import Lookup
 from payoff.models.model import Model
+from payoff.models.profile import Levels
+from payoff.tables.categories import category_keys
 from payoff.tables.column import Column
 from payoff.tables.frames import table_from_columns
 from payoff.tables.table import Table
@@ -27,7 +30,17 @@ def stand_ins(model: Model) -> dict[str, pl.Series]:
         order = random_stream(model.seed, "dates" if column.kind == "date" else column.name).permutation(STAND_INS)
         places = np.searchsorted(np.cumsum(summary.shares)[:-1], (order + 0.5) / STAND_INS)
         values[column.name] = summary.values().gather(places)
+        if isinstance(summary, Levels) and len(rare := _unnamed_levels(model, summary)):
+            others = np.flatnonzero(places == len(summary.levels))
+            values[column.name].scatter(others, rare.gather(np.arange(len(others)) * len(rare) // max(len(others), 1)))
     return values
+
+
+def _unnamed_levels(model: Model, summary: Levels) -> pl.Series:
+    """Those that the encoder knows and the profile pools. An unknown level in their place would be an oddity."""
+    blocks = (block for block in model.encoder.blocks if isinstance(block, Lookup) and block.column == summary.name)
+    named = set(category_keys(pl.Series(summary.levels, dtype=pl.String)))
+    return pl.Series([level for block in blocks for level in block.levels if level not in named], dtype=pl.String)
 
 
 def as_table(columns: Sequence[Column], values: Values, rows: int) -> Table:

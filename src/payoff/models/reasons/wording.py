@@ -10,7 +10,6 @@ from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.models.model import Model
 from payoff.models.outcomes import Outcome, Quantity
-from payoff.models.predictors import Predictor
 from payoff.models.reasons.contributions import Explainer
 from payoff.tables.table import Table
 
@@ -26,9 +25,13 @@ def reasons_wanted(options: Mapping[str, Any]) -> int:
     return int(given)
 
 
-def reason_columns(model: Model, table: Table, most: int, predictor: Predictor | None = None) -> pl.DataFrame:
-    """starting_point, then reason_N and contribution_N, then remainder. The numbers add up to the score."""
-    explainer = Explainer(model, predictor)
+def reason_columns(model: Model, table: Table, most: int, shown: Floats | None = None) -> pl.DataFrame:
+    """starting_point, then reason_N and contribution_N, then remainder. The numbers add up to the score.
+
+    A backtest passes the held-out scores that it lists as `shown`. The remainder then takes their difference from
+    the saved model's, and a row with no score has no reasons.
+    """
+    explainer = Explainer(model)
     most, batches = min(most, len(explainer.names)), []
     for batch in explainer.in_batches(model.encoder.encode(table)):
         picks = _largest(batch.shares, most)
@@ -41,7 +44,10 @@ def reason_columns(model: Model, table: Table, most: int, predictor: Predictor |
         said = facts(model, table, picked, np.arange(len(table))) + " (" + written_moves(model.outcome, size) + ")"
         columns[f"reason_{rank}"] = said.scatter(np.flatnonzero(size == 0), None)
         columns[f"contribution_{rank}"] = pl.Series(size)
-    return pl.DataFrame({**columns, "remainder": remainder})
+    if shown is None:
+        return pl.DataFrame({**columns, "remainder": remainder})
+    columns["remainder"] = pl.Series(shown - start - sizes.sum(axis=0))
+    return pl.DataFrame({name: cells.scatter(np.flatnonzero(np.isnan(shown)), None) for name, cells in columns.items()})
 
 
 def _largest(shares: Floats, most: int) -> Ints:
@@ -53,7 +59,7 @@ def _largest(shares: Floats, most: int) -> Ints:
 
 
 def facts(model: Model, table: Table, columns: Ints, rows: Ints) -> pl.Series:
-    """ "Contract is Month-to-month", for each pair of a column's number and a row, with the value as it was typed."""
+    """As in "Contract is Month-to-month", for each pair of a column's number and a row, with the value as it was typed."""
     cells, parts, places = table.cells, [pl.Series("cell", [], pl.String)], [np.empty(0, np.intp)]
     for number in np.flatnonzero(np.bincount(columns)):
         column, own = model.encoder.columns[number], np.flatnonzero(columns == number)
@@ -71,7 +77,7 @@ def facts(model: Model, table: Table, columns: Ints, rows: Ints) -> pl.Series:
 
 
 def written_moves(outcome: Outcome, sizes: Floats) -> pl.Series:
-    """ "+12 points" of probability, or "-1250" of a number."""
+    """As in "+12 points" of probability, or "-1250" of a number."""
     is_number = isinstance(outcome, Quantity)
     amounts = pl.Series(np.abs(sizes) * (1 if is_number else 100)).round_sig_figs(3 if is_number else 2)
     signs = pl.Series(["-", "+"]).gather((sizes >= 0).astype(np.intp))

@@ -7,16 +7,18 @@ from payoff import words
 from payoff.measures.intervals import Estimate
 from payoff.methods.explaining.overview import Overview, survey
 from payoff.methods.explaining.probing import written
+from payoff.methods.explaining.workings import evidence_lifts, linear_weights
 from payoff.models.model import Model
 from payoff.models.outcomes import ManyClasses, Outcome
 from payoff.models.reasons.wording import NEGLIGIBLE
 from payoff.questions.predict.explain_presenting.pictures import boundary_chart, effect_chart, effect_in_words
 from payoff.questions.predict.explain_presenting.scores import NOT_CAUSES, score_name, written_move, written_score
+from payoff.questions.predict.explain_presenting.workings import lift_sheets, weight_sheets
 from payoff.results.page import Bar, Bars, Block, Page, Section, Sheet, Tile, sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table
 
-_MOST_SHOWN = 10
+_MOST_SHOWN, _MOST_ON_A_PAGE = 10, 60
 
 
 def present_model(model: Model, table: Table | None) -> Result:
@@ -35,16 +37,24 @@ def present_model(model: Model, table: Table | None) -> Result:
         if table is None
         else f"Measured on {words.count(overview.rows, 'row')} of {table.name}."
     )
+    names = list(overview.importance)
+    weights, lifts = linear_weights(model, names), evidence_lifts(model, names)
+    workings = {name: records for name, records in (("weights", weights), ("lifts", lifts)) if records}
+
+    def sheets(most: int) -> list[Sheet]:
+        return [*weight_sheets(outcome, weights, most), *lift_sheets(lifts, most)]
+
+    summary: list[str | Sheet] = [_importance_sheet(outcome, overview, counting), *sheets(_MOST_SHOWN)]
     result = Result(
         headline=_headline(outcome, overview, counting),
         figures=figures,
-        tables={"importance": importance, "effects": _effect_records(outcome, overview)},
+        tables={"importance": importance, "effects": _effect_records(outcome, overview), **workings},
         findings=[] if table is None else [*model.encoder.surprises(table), *table.all_findings()],
         provenance={"inputs": [] if table is None else [table.source], "seed": model.seed},
-        summary=[_importance_sheet(outcome, overview, counting), f"{basis} {NOT_CAUSES}"] if counting else [],
+        summary=[*summary, f"{basis} {NOT_CAUSES}"] if counting else [],
         next_step="Next: for the reasons behind one row's score, give a table and --row N.",
     )
-    return replace(result, page=lambda: _page(model, overview, counting, basis))
+    return replace(result, page=lambda: _page(model, overview, counting, basis, sheets(_MOST_ON_A_PAGE)))
 
 
 def _headline(outcome: Outcome, overview: Overview, counting: list[dict[str, Any]]) -> str:
@@ -82,7 +92,7 @@ def _importance_sheet(outcome: Outcome, overview: Overview, counting: list[dict[
     )
 
 
-def _page(model: Model, overview: Overview, counting: list[dict[str, Any]], basis: str) -> Page:
+def _page(model: Model, overview: Overview, counting: list[dict[str, Any]], basis: str, workings: list[Sheet]) -> Page:
     outcome = model.outcome
     tiles = [Tile("Model", model.name), Tile("Columns that count", f"{len(counting)} of {len(overview.importance)}")]
     if model.profile:
@@ -99,4 +109,5 @@ def _page(model: Model, overview: Overview, counting: list[dict[str, Any]], basi
         lead.append(boundary_chart(outcome, overview.boundary))
     shapes = [effect_chart(outcome, effect) for effect in overview.effects]
     intro = f"The average prediction when every row is given the same value of one column. {NOT_CAUSES}"
-    return Page(tiles, lead, [Section("The shape of each effect", shapes, intro)] if shapes else [])
+    sections = [Section("The shape of each effect", shapes, intro), Section("Inside the model", workings)]
+    return Page(tiles, lead, [section for section in sections if section.blocks])

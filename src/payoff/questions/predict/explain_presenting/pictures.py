@@ -62,7 +62,7 @@ def boundary_chart(outcome: Outcome, boundary: Boundary) -> Chart:
     encoding: charts.Spec = {
         "x": {**placed[across], "axis": {"labelAngle": 0, "labelOverlap": "greedy", "labelSeparation": 6}},
         "y": {**placed[down], "scale": {"reverse": down == "other" and second.column.kind != "category"}},
-        "tooltip": [*placed.values(), {"field": "shown", "title": score_name(outcome)}],
+        "tooltip": {"field": "shown"},
     }
     made = [verdicts.labels[choice] for choice in np.unique(verdicts.choices)] if verdicts.labels else []
     if len(made) > 1:

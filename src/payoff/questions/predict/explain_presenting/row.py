@@ -4,9 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from payoff import words
 from payoff.measures.intervals import Estimate
+from payoff.methods.explaining.neighbours import nearest_rows
 from payoff.methods.explaining.picking import Picked
 from payoff.methods.explaining.probing import Verdicts, verdicts, written
 from payoff.methods.explaining.turning import Turn, find_turns
@@ -17,6 +19,7 @@ from payoff.models.outcomes import Outcome, Quantity
 from payoff.models.reasons.contributions import Explainer
 from payoff.models.reasons.wording import NEGLIGIBLE, facts, reason_columns
 from payoff.questions.predict.explain_presenting.scores import NOT_CAUSES, score_name, written_move, written_score
+from payoff.questions.predict.explain_presenting.workings import neighbour_sheets
 from payoff.results.page import Bar, Bars, Page, Prose, Section, Sheet, Tile, sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table
@@ -54,27 +57,32 @@ def present_row(model: Model, picked: Picked, most: int) -> Result:
     steps = [[said, written_move(outcome, move)] for said, move in moves]
     ends = [["A typical row", written_score(outcome, start)], ["This row", written_score(outcome, score)]]
     turning = _turning(outcome, now, turns)
+    neighbours = nearest_rows(model, row)
+    near = neighbour_sheets(outcome, neighbours, [reason["column"] for reason in reasons[:4]])
     rows = Rows(_scored(model, row).hstack(reason_columns(model, row, most)), row)
     result = Result(
         headline=_headline(outcome, picked, now, f"the {name} is {ends[1][1]}, against {ends[0][1]}", reasons),
         figures=figures,
-        tables={"reasons": reasons, "turns": [_turn_record(turn) for turn in turns]},
+        tables={"reasons": reasons, "turns": [_turn_record(turn) for turn in turns]}
+        | ({"neighbours": neighbours} if near else {}),
         findings=[*picked.findings, *model.encoder.surprises(row), *row.all_findings(), *rows.findings()],
         provenance={"inputs": [row.source], "seed": model.seed},
         row_table=rows,
         summary=[
             Sheet("", "", ["Reason", "Score"], [ends[0], *steps, ends[1]]),
             *(block if isinstance(block, Sheet) else block.paragraphs[0] for block in turning),
+            *near,
             NOT_CAUSES,
         ],
     )
     bars = [Bar(said, move, written_move(outcome, move), highlight=True) for said, move in moves]
     why = Bars("Why", f"Added to a typical row's {ends[0][1]}, these make this row's {ends[1][1]}.", bars, wide=True)
     sections = [Section("What would turn the decision", turning, NOT_CAUSES)] if turning else []
+    sections += [Section("Its neighbours", near)] if near else []
     return replace(result, page=lambda: Page(tiles, [why] if bars else [], sections, holds_rows=True))
 
 
-def _scored(model: Model, row: Table) -> Any:
+def _scored(model: Model, row: Table) -> pl.DataFrame:
     if model.policy is None:
         return model.predictions(row)
     prospects = model.prospects(row)
