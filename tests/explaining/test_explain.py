@@ -139,3 +139,19 @@ def test_reasons_add_up_to_the_scores_that_a_backtest_shows(decision):
     rows = reason_columns(decision.model, read_table(NEW, {}), 2, shown)
     assert set(rows.row(0)) == {None}
     np.testing.assert_allclose(total(rows)[1:], shown[1:])
+
+
+def test_awkward_names_ranks_and_derived_columns_are_explained_in_the_users_terms():
+    def renamed(table):
+        return table.rename({"usage": "^u.*$"}).with_columns(fee=pl.lit(2) * pl.col("charge"))
+
+    reading = {"order": "plan=basic,plus,gold", "derive": "years=months / 12", "ignore": ["months", "fee"]}
+    model = payoff.decide(renamed(customers(400, strength=3)), target="left", benefit="fee", cost=30, **reading).model
+    rows = payoff.score(model, renamed(NEW), reasons=4).rows
+    np.testing.assert_allclose(total(rows), rows["probability"], atol=1e-9)
+    said = " ".join(map(str, rows.row(0)))
+    assert f"plan is {NEW['plan'][0]} (" in said and "^u.*$ is " in said and "years is " in said
+    for table in (None, renamed(NEW)):
+        effects = payoff.explain(model, table).tables["effects"]
+        assert [each["value"] for each in effects if each["column"] == "plan"] == ["basic", "plus", "gold"]
+    assert "^u.*$" in {turn["column"] for turn in payoff.explain(model, renamed(NEW), row=1).tables["turns"]}

@@ -80,7 +80,11 @@ def _effect(model: Model, values: Values, rows: int, column: Column, tried: pl.S
     which_value, which_row = np.indices((len(tried), rows)).reshape(2, -1)
     changed = repeated(values, which_row) | {column.name: tried.gather(which_value)}
     predicted = model.predict(model.encoder.encode(as_table(model.encoder.columns, changed, len(which_row))))
-    return Effect(column, tried, predicted.reshape(len(tried), rows, -1).mean(axis=1))
+    means = predicted.reshape(len(tried), rows, -1).mean(axis=1)
+    order = (
+        np.argsort(-means[:, np.ptp(means, axis=0).argmax()]) if column.kind == "category" else np.arange(len(tried))
+    )
+    return Effect(column, tried.gather(order), means[order])
 
 
 def _boundary(model: Model, table: Table | None, first: Effect, second: Effect) -> Boundary:

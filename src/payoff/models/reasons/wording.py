@@ -59,7 +59,7 @@ def _largest(shares: Floats, most: int) -> Ints:
 
 
 def facts(model: Model, table: Table, columns: Ints, rows: Ints) -> pl.Series:
-    """As in "Contract is Month-to-month", for each pair of a column's number and a row, with the value as it was typed."""
+    """As in "Contract is Month-to-month", for each pair of a column's number and a row, as it was typed."""
     cells, parts, places = table.cells, [pl.Series("cell", [], pl.String)], [np.empty(0, np.intp)]
     for number in np.flatnonzero(np.bincount(columns)):
         column, own = model.encoder.columns[number], np.flatnonzero(columns == number)

@@ -38,9 +38,7 @@ def effect_chart(outcome: Outcome, effect: Effect) -> Chart:
         digits = ",~r" if any("," in label for label in labels) else "~r"
         spec = charts.line_chart(lines, charts.Axis(column.name, digits, zero=False), axis)
     else:
-        means = effect.means[:, outputs[0]]
-        order = np.argsort(-means) if column.kind == "category" else np.arange(len(means))
-        spec = charts.bar_chart([labels[place] for place in order], means[order], axis)
+        spec = charts.bar_chart(labels, effect.means[:, outputs[0]], axis)
     return Chart(column.name, f"It runs {effect_in_words(outcome, effect)}.", spec)
 
 

@@ -102,7 +102,7 @@ def _headline(outcome: Outcome, picked: Picked, now: Verdicts, score: str, reaso
     sentences = [f"For {picked.name}, {score} for a typical row."]
     if reasons:
         chief = [f"{each['reason']} ({written_move(outcome, each['contribution'])})" for each in reasons[:2]]
-        sentences.append(f"That is mostly because {words.listed(chief)}.")
+        sentences.append(f"What counts most is that {words.listed(chief)}.")
     if now.labels:
         sentences.append(f'The decision is "{now.labels[now.choices[0]]}".')
     return " ".join(sentences)
@@ -120,7 +120,7 @@ def _turning(outcome: Outcome, now: Verdicts, turns: list[Turn]) -> list[Sheet |
     return [
         sheet(
             "",
-            "Any one of these changes would, with all else as it is. The smallest comes first.",
+            "Any one of these changes would turn it, with all else as it is. The smallest comes first.",
             map(_turn_record, turns[:_MOST_TURNS]),
             {
                 "It turns if": lambda turn: words.shortened(turn["column"]),
