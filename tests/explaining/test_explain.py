@@ -155,3 +155,9 @@ def test_awkward_names_ranks_and_derived_columns_are_explained_in_the_users_term
         effects = payoff.explain(model, table).tables["effects"]
         assert [each["value"] for each in effects if each["column"] == "plan"] == ["basic", "plus", "gold"]
     assert "^u.*$" in {turn["column"] for turn in payoff.explain(model, renamed(NEW), row=1).tables["turns"]}
+
+
+def test_an_effect_includes_a_lowest_value_that_most_rows_share():
+    table = customers(400, strength=3).with_columns(pl.col("usage").clip(0))
+    effects = payoff.explain(payoff.train(table, target="left", model="piecewise").model).tables["effects"]
+    assert next(each["value"] for each in effects if each["column"] == "usage") == "0"

@@ -17,6 +17,8 @@ from payoff.models.reasons.stand_ins import Values
 from payoff.tables.column import Column, Field
 from payoff.tables.table import Table
 
+_COMMON = 0.015
+
 
 @dataclass(frozen=True)
 class Verdicts:
@@ -67,7 +69,9 @@ def seen_values(summary: Summary, most: int) -> pl.Series:
         return pl.Series(summary.levels[:most], dtype=pl.String)
     edges = np.array(summary.edges)
     if len(edges) > most:
-        edges = edges[np.unique(np.linspace(1, len(edges) - 2, most).round().astype(int))]
+        # The far tails would stretch a chart, but an end that many rows share, such as 0, must stay.
+        first, last = (int(summary.shares[end] < _COMMON) for end in (0, len(edges) - 1))
+        edges = edges[np.unique(np.linspace(first, len(edges) - 1 - last, most).round().astype(int))]
     return pl.Series(edges, dtype=pl.Float64)
 
 

@@ -28,8 +28,7 @@ def effect_in_words(outcome: Outcome, effect: Effect) -> str:
 def effect_chart(outcome: Outcome, effect: Effect) -> Chart:
     column, outputs = effect.column, most_moved(effect)[:_MOST_CLASSES]
     is_line = column.kind == "number" and not column.order and len(effect.values) >= _FEWEST_FOR_A_LINE
-    title = score_name(outcome, None if is_line else outputs[0])
-    title = title[0].upper() + title[1:]
+    title = "Prediction" if isinstance(outcome, Quantity) else "Chance"
     axis = charts.Axis(title, zero=not is_line) if isinstance(outcome, Quantity) else charts.share_axis(title)
     labels = written(column, effect.values)
     if is_line:
@@ -37,9 +36,10 @@ def effect_chart(outcome: Outcome, effect: Effect) -> Chart:
         lines = {names[output]: (effect.values, effect.means[:, output]) for output in sorted(outputs)}
         digits = ",~r" if any("," in label for label in labels) else "~r"
         spec = charts.line_chart(lines, charts.Axis(column.name, digits, zero=False), axis)
+        spec["layer"][0]["encoding"]["color"].setdefault("legend", {"columns": 2})
     else:
         spec = charts.bar_chart(labels, effect.means[:, outputs[0]], axis)
-    return Chart(column.name, f"It runs {effect_in_words(outcome, effect)}.", spec)
+    return Chart(column.name, f"The {score_name(outcome)} runs {effect_in_words(outcome, effect)}.", spec)
 
 
 def boundary_chart(outcome: Outcome, boundary: Boundary) -> Chart:
