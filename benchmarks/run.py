@@ -6,7 +6,20 @@ from pathlib import Path
 
 from harness import WORK, compile_payoff
 
-BENCHMARKS = ("main_job", "honesty", "sizes", "reading", "leaks", "auditing", "preparing")
+BENCHMARKS = (
+    "main_job",
+    "honesty",
+    "sizes",
+    "reading",
+    "leaks",
+    "auditing",
+    "preparing",
+    "other_targets",
+    "measuring",
+    "reasons",
+    "data_worth",
+    "estimator_checks",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

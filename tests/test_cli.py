@@ -101,3 +101,13 @@ def test_ctrl_c_at_a_question_stops_at_once(tmp_path):
 def test_completion_knows_the_commands_and_their_options():
     script = build_app().generate_completion(shell="bash")
     assert all(word in script for word in ("--install-completion", "snapshot", "--as-of"))
+
+
+def test_a_closed_pipe_ends_quietly(decision, tmp_path):
+    decision.save(tmp_path)
+    customers(5000).write_csv(tmp_path / "new.csv")
+    command = [sys.executable, "-m", "payoff", "score", ".", "new.csv", "--rows", "-"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith(b"customer_id")
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

@@ -10,6 +10,7 @@ from payoff.questions.operate.score import score
 from payoff.questions.predict.decide import decide
 from payoff.questions.predict.demo import demo
 from payoff.questions.predict.evaluate import evaluate
+from payoff.questions.predict.explain import explain
 from payoff.questions.predict.segment import segment
 from payoff.questions.predict.train import train
 from payoff.questions.predict.tune import tune
@@ -30,6 +31,7 @@ __all__ = [
     "decide",
     "demo",
     "evaluate",
+    "explain",
     "query",
     "score",
     "segment",

@@ -92,6 +92,10 @@ class Learning(TypedDict, total=False):
     seed: Annotated[int, "N", "The same input and seed give the same output. The default is 0."]
 
 
+class Reasons(TypedDict, total=False):
+    reasons: Annotated[int, "N", "Add the N largest reasons for each row's score, in plain words."]
+
+
 class Output(TypedDict, total=False):
     """Output"""
 

@@ -272,3 +272,9 @@ def test_an_ordered_column_is_compared_and_worded_by_its_levels():
     baselines = by_name(result.tables["baselines"])
     assert baselines["best one-column rule"]["rule"] == "plan <= basic"
     assert baselines["rule of thumb"]["targeted"] == (TABLE["plan"] == "basic").sum()
+
+
+def test_reasons_add_up_to_the_probability_in_the_list():
+    rows = decide(**MONEY, reasons=2).rows
+    total = rows.select(pl.sum_horizontal("starting_point", "contribution_1", "contribution_2", "remainder"))
+    np.testing.assert_allclose(total.to_series(), rows["probability"])

@@ -176,5 +176,11 @@ def write_files(writers: Mapping[Path, Writer], inputs: Iterable[Path] = ()) -> 
 
 
 def print_rows(rows: Rows) -> None:
-    rows.write_csv(sys.stdout.buffer)
+    try:
+        rows.write_csv(sys.stdout.buffer)
+    except OSError as error:
+        # Polars keeps only the words of the error that `| head` causes.
+        if "Broken pipe" in str(error):
+            raise BrokenPipeError from error
+        raise
     sys.stdout.buffer.flush()

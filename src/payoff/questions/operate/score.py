@@ -1,12 +1,12 @@
-from typing import Annotated, Any, Unpack
+from typing import Any, Unpack
 
-from payoff.options import Limits, Output, Reading, Source
+from payoff.options import Limits, Output, Reading, Reasons, Source
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class ScoreOptions(Limits, Reading, Output, total=False):
-    reasons: Annotated[int, "N", "Add the N largest reasons for each row's score, in plain words."]
+class ScoreOptions(Limits, Reasons, Reading, Output, total=False):
+    pass
 
 
 @question

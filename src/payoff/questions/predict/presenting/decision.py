@@ -8,6 +8,7 @@ from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.deciding.baselines import Standing
 from payoff.methods.deciding.decision import Decision
+from payoff.models.reasons.wording import reason_columns
 from payoff.questions.predict.presenting import decision_words as said
 from payoff.questions.predict.presenting import learning
 from payoff.questions.predict.presenting.decision_page import decision_page
@@ -16,10 +17,20 @@ from payoff.results.result import Result
 from payoff.tables.table import Table
 from payoff.tables.write import Rows
 
+_BACKTEST_REASONS = Finding(
+    "backtest-reasons",
+    "The reasons are the saved model's. The remainder includes its difference from the held-out prediction.",
+    routine=True,
+)
 
-def present_decision(decision: Decision, inputs: Sequence[Table], caveats: Sequence[Finding]) -> Result:
+
+def present_decision(decision: Decision, inputs: Sequence[Table], caveats: Sequence[Finding], reasons: int) -> Result:
     learned, decided, has_money = decision.learned, decision.ledger.decided, decision.terms.stakes.has_returns
-    rows = Rows(decided.columns(decision.act if decision.terms.can_choose else None), decided.table, decision.order)
+    added = decided.columns(decision.act if decision.terms.can_choose else None)
+    if reasons:
+        added = added.hstack(reason_columns(decision.model, decided.table, reasons, decided.predicted))
+        caveats = [*caveats, *[_BACKTEST_REASONS] * decision.is_backtest]
+    rows = Rows(added, decided.table, decision.order)
     stakes = said.stakes_in_words(decision)
     result = Result(
         headline=said.headline(decision, caveats),
