@@ -1,0 +1,1 @@
+"""Cause and effect: trials, and what can be learned without one."""
