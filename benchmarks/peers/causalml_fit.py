@@ -16,7 +16,7 @@ LEARNERS = {
     "S": lambda: meta.BaseSRegressor(XGBRegressor(), control_name="none"),
     "T": lambda: meta.XGBTRegressor(control_name="none"),
     "X": lambda: meta.BaseXRegressor(XGBRegressor(), control_name="none"),
-    "R": lambda: meta.BaseRRegressor(XGBRegressor(), control_name="none", n_jobs=1),
+    "R": lambda: meta.BaseRRegressor(XGBRegressor(), control_name="none"),
     "DR": lambda: meta.BaseDRRegressor(XGBRegressor(), control_name="none"),
 }
 

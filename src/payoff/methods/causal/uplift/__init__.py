@@ -1,0 +1,1 @@
+"""Whom a treatment moves, learned from a trial."""

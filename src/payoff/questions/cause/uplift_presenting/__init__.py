@@ -1,0 +1,1 @@
+"""What `uplift` says and shows."""
