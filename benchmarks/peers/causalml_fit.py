@@ -1,5 +1,7 @@
 """Fit CausalML's learners at their defaults, and save each one's effects on new rows.
 
+Its default model of the propensity takes several times as long as any learner, so a plain logistic one stands in.
+
 Usage: causalml_fit.py LEARNER,LEARNER FOLDER...
 """
 
@@ -9,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from causalml.inference import meta
+from sklearn.linear_model import LogisticRegression
 from xgboost import XGBRegressor
 
 LEARNERS = {
@@ -20,9 +23,21 @@ LEARNERS = {
     "DR": lambda: meta.BaseDRRegressor(XGBRegressor(), control_name="none"),
 }
 
+
+def propensities(features, offer, at):
+    pairs = {arm: np.isin(offer, [arm, "none"]) for arm in set(offer) - {"none"}}
+    return {
+        arm: LogisticRegression().fit(features[rows], offer[rows] == arm).predict_proba(at)[:, 1]
+        for arm, rows in pairs.items()
+    }
+
+
 for folder in map(Path, sys.argv[2:]):
     trial, new = pd.read_csv(folder / "trial.csv"), pd.read_csv(folder / "new.csv")
+    features, offer = trial[new.columns].to_numpy(), trial["offer"].to_numpy()
     for name in sys.argv[1].split(","):
         learner = LEARNERS[name]()
-        learner.fit(X=trial[new.columns].to_numpy(), treatment=trial["offer"].to_numpy(), y=trial["y"].to_numpy())
-        np.save(folder / f"{name}.npy", learner.predict(new.to_numpy()))
+        known = {"p": propensities(features, offer, features)} if name in ("X", "R", "DR") else {}
+        learner.fit(X=features, treatment=offer, y=trial["y"].to_numpy(), **known)
+        at_new = {"p": propensities(features, offer, new.to_numpy())} if name == "X" else {}
+        np.save(folder / f"{name}.npy", learner.predict(new.to_numpy(), **at_new))

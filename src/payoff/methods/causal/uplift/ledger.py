@@ -57,7 +57,8 @@ class Ledger:
     def earnings(self, now: Choice, choose: Chooser) -> Earnings:
         """What the model expects of the rows chosen `now`, corrected by how rows chosen that way fared in the trial."""
         decided, past, (arms, share) = self.decided, self.past, now
-        then_arms, then = np.zeros(len(past), np.int64), np.zeros(len(past))
+        then_arms = np.zeros(len(past), np.int64)
+        then: Floats = np.zeros(len(past))
         for rows in self.folds:
             # Each fold stands for all the rows, so that no limit ranks one fold's rows against another's.
             fold = past.take(rows)

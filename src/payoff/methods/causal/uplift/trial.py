@@ -65,7 +65,8 @@ def frame_trial(
             f"an arm needs {FEWEST_IN_AN_ARM}. Give a larger trial, or leave that arm out with --where."
         )
     shares = np.bincount(known.of_row, problem.weights) / problem.weights.sum()
-    chances, balancing, findings = np.tile(shares, (len(known.of_row), 1)), np.ones(len(known.of_row)), []
+    chances, balancing = np.tile(shares, (len(known.of_row), 1)), np.ones(len(known.of_row))
+    findings: list[Finding] = []
     if propensity:
         balancing = shares[known.of_row] / read_propensity(problem.history, propensity, known)
         findings += _check_propensity(balancing, problem.weights, known, propensity)

@@ -23,7 +23,8 @@ def campaign_page(
 ) -> Page:
     people: list[Block] = [effects_sheet(campaign)]
     if groups:
-        people.append(Prose("Who is moved most, and least", [said.group_in_words(campaign, each) for each in groups]))
+        described = [said.group_in_words(campaign, each) for each in groups]
+        people.append(Prose("Who is moved most, and least", described, wide=False))
     if len(tenths) > 1:
         people.append(_decile_bars(campaign, tenths))
     measured = (
@@ -111,7 +112,7 @@ def _decile_bars(campaign: Campaign, tenths: Sequence[Group]) -> Bars:
             Bar(f"Decile {group.name}", effect.value, words.rounded(effect.value), note, effect.low, effect.high)
         )
     sentence = f"The measured effect of each row's best treatment, in {said.unit(campaign)}, with 95% intervals."
-    return Bars("Effect by decile", sentence, bars, wide=True)
+    return Bars("Effect by decile", sentence, bars)
 
 
 def _models_sheet(result: Result) -> Sheet:

@@ -43,9 +43,8 @@ def rows_by_arm(campaign: Campaign) -> list[int]:
 
 def headline(campaign: Campaign) -> str:
     model, counts = campaign.model, rows_by_arm(campaign)
-    lead = (
-        f"{model.action} {f'{sum(counts):,}' if any(counts) else 'none'} of {words.count(len(campaign.table), 'row')}"
-    )
+    how_many = "all" if sum(counts) == len(campaign.table) else f"{sum(counts):,} of" if any(counts) else "none of"
+    lead = f"{model.action} {how_many} {words.count(len(campaign.table), 'row')}"
     if len(counts) > 1 and any(counts):
         given = [f"{count:,} with {each.label}" for count, each in zip(counts, model.treatments, strict=True) if count]
         lead += f": {words.listed(given)}"
