@@ -8,7 +8,7 @@ from payoff.arrays import Floats, Ints
 from payoff.measures.intervals import Sampling, standard_error
 
 # Standard errors of evidence under which every row gets the common effect. Past it, the blend fades in.
-_DOUBT = 1.5
+_DOUBT = 2.0
 # Pulls each weight to 0 as hard as this many squared standard errors, which shares weight among like estimators.
 _RIDGE = 1.0
 _SWEEPS = 100
