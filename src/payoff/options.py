@@ -56,6 +56,12 @@ class Limits(TypedDict, total=False):
     capacity: Annotated[int | str, "N", "The most rows to act on: a count, or a share such as 10%."]
 
 
+class Proving(TypedDict, total=False):
+    """Proving that it paid"""
+
+    holdout: Annotated[float | str, "N%", "Leave this share of the chosen rows alone, as a control group, such as 10%."]
+
+
 class Money(TypedDict, total=False):
     """Money (an AMOUNT is a number, a column, or arithmetic on columns)"""
 
@@ -103,7 +109,7 @@ class Output(TypedDict, total=False):
     rows: Annotated[Place, "FILE", "Write the per-row table alone: .csv, .xlsx, .parquet, or - for stdout."]
 
 
-GROUPS = (Roles, Money, Limits, Modelling, Learning, Reading, Output)
+GROUPS = (Roles, Money, Limits, Proving, Modelling, Learning, Reading, Output)
 
 
 def values(options: Mapping[str, Any], option: str) -> tuple[Any, ...]:

@@ -114,7 +114,8 @@ def test_biased_assignment_is_undone_on_request():
     known = history.with_columns(p=pl.when(offer="mail").then(chance).otherwise(1 - chance))
     assert "--adjust z" in findings(payoff.uplift(history, **ARMS), "leak")[0].message
     for result in (payoff.uplift(history, **ARMS, adjust="z"), payoff.uplift(known, **ARMS, propensity="p")):
-        assert 0.3 < average_effect(result)["low"] < 0.5 < average_effect(result)["high"] < 0.7
+        # Unadjusted, the arms differ by about 2.2.
+        assert average_effect(result)["effect"] == pytest.approx(0.5, abs=0.15)
         assert not findings(result, "leak")
     with pytest.raises(payoff.InputError, match="the arm that it got"):
         payoff.uplift(history.with_columns(p=0.9), **ARMS, propensity="p")

@@ -3,9 +3,10 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import msgspec
 import numpy as np
@@ -14,8 +15,10 @@ import polars as pl
 from payoff.errors import InputError
 from payoff.models.model import Model
 from payoff.models.predictors import Predictor, forms_in
+from payoff.models.uplift import UpliftModel
 from payoff.tables.frames import table_from_columns
 from payoff.tables.sources import read_bytes
+from payoff.tables.table import Table
 from payoff.version import __version__
 
 FORMAT = 1
@@ -28,19 +31,20 @@ _DAMAGE = (
 )
 
 
-class _Document(msgspec.Struct):
+class _Document(msgspec.Struct, omit_defaults=True):
     format: int
     written_by: str
     model: msgspec.Raw
+    kind: Literal["prediction", "uplift"] = "prediction"
 
 
-def can_be_saved(model: Model) -> bool:
+def can_be_saved(model: Model | UpliftModel) -> bool:
     """A scikit-learn estimator cannot, short of a pickle, which would run code when it was loaded."""
-    return all(isinstance(form, Predictor) for form in forms_in(model.predictor))
+    return isinstance(model, UpliftModel) or all(isinstance(form, Predictor) for form in forms_in(model.predictor))
 
 
-def write_model(model: Model, file: IO[bytes]) -> None:
-    if not can_be_saved(model):
+def write_model(model: Model | UpliftModel, file: IO[bytes]) -> None:
+    if isinstance(model, Model) and not can_be_saved(model):
         raise InputError(
             f"{model.name} is a Python object, which the plain-data model file cannot hold. "
             "Use the result in Python, or name one of Payoff's own learners with model=."
@@ -60,12 +64,20 @@ def write_model(model: Model, file: IO[bytes]) -> None:
             return add(f"arrays/{len(archive.filelist)}.npy", content.getvalue())
 
         described = msgspec.Raw(msgspec.json.encode(model, enc_hook=store))
-        add(_DOCUMENT, msgspec.json.encode(_Document(FORMAT, f"payoff {__version__}", described)))
+        kind: Any = "uplift" if isinstance(model, UpliftModel) else "prediction"
+        add(_DOCUMENT, msgspec.json.encode(_Document(FORMAT, f"payoff {__version__}", described, kind)))
 
 
 def as_model(source: object) -> Model:
+    """For a question that takes only a model of an outcome."""
+    if isinstance(model := as_any_model(source), UpliftModel):
+        raise InputError("this is a model of effects, made by uplift. Apply it with score, or pass one from decide.")
+    return model
+
+
+def as_any_model(source: object) -> Model | UpliftModel:
     """A model, from itself, its file, or the folder that holds model.payoff."""
-    if isinstance(source, Model):
+    if isinstance(source, Model | UpliftModel):
         return source
     if not isinstance(source, str | PathLike):
         raise InputError(f"a model is a model.payoff file or a result's .model, not a {type(source).__name__}.")
@@ -73,7 +85,7 @@ def as_model(source: object) -> Model:
     return read_model(path / "model.payoff" if path.is_dir() else path)
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path) -> Model | UpliftModel:
     data = read_bytes(path)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -93,20 +105,28 @@ def read_model(path: Path) -> Model:
     )
 
 
-def _decode(document: _Document, archive: zipfile.ZipFile) -> Model:
+def _decode(document: _Document, archive: zipfile.ZipFile) -> Model | UpliftModel:
     def load(_: type, name: str) -> np.ndarray:
         array = np.lib.format.read_array(io.BytesIO(archive.read(name)), allow_pickle=False)
         if array.dtype.kind not in "iuf" or not np.isfinite(array).all():
             raise ValueError(f"{name} does not hold finite numbers")
         return array
 
+    if document.kind == "uplift":
+        return msgspec.json.decode(document.model, type=UpliftModel, dec_hook=load)
     return msgspec.json.decode(document.model, type=Model, dec_hook=load)
 
 
-def _tried_out(model: Model) -> Model:
+def _tried_out(model: Model | UpliftModel) -> Model | UpliftModel:
     """Score one blank row, so that parts which do not fit together fail here and not on the user's table."""
-    stakes = model.policy.stakes.columns if model.policy else ()
+    apply: Callable[[Table], object]
+    if isinstance(model, UpliftModel):
+        stakes, apply = model.columns, model.scores
+    elif model.policy:
+        stakes, apply = model.policy.stakes.columns, model.prospects
+    else:
+        stakes, apply = (), model.predictions
     names = list(dict.fromkeys(column.name for column in (*model.encoder.columns, *stakes))) or ["row"]
     blank = table_from_columns("a blank row", names, [pl.Series([None], dtype=pl.String)] * len(names))
-    (model.prospects if model.policy else model.predictions)(blank)
+    apply(blank)
     return model

@@ -18,6 +18,7 @@ from payoff.tables.table import Table
 
 # Seeds are under this, so the draws owe nothing to those that break ties at a limit.
 _OWN_SEEDS = 2**32
+NOBODY_CHOSEN = "--holdout draws from the chosen rows, and with no money or limit none are chosen."
 
 
 def read_holdout(given: float | str | None) -> float:
@@ -59,7 +60,7 @@ class Holdout:
             "control and act = 0, and add nothing to the count, the spend or the profit. "
         )
         if self.identifier is None:
-            message += "The rows have no identifier, which joining their outcomes later will need: name one with --id."
+            message += "Joining their outcomes later will need an identifier: learn with --id, and keep that column."
             return [Finding("holdout", message)]
         message += (
             "Once the outcomes are in, run `payoff experiment rows.csv --treatment arm --control control "

@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 import polars as pl
 
+from payoff import words
 from payoff.arrays import Floats, Ints, Mask
 from payoff.errors import InputError
 from payoff.measures.probabilities import sigmoid
@@ -93,6 +94,13 @@ class UpliftModel(msgspec.Struct, frozen=True):
                 "action": labels.gather(act * (arms + 1)),
             }
         )
+
+    def list_in_words(self, counts: list[int], rows: int) -> str:
+        """`counts` says how many rows get each treatment."""
+        how_many = "all" if sum(counts) == rows > 1 else f"{sum(counts):,} of" if any(counts) else "none of"
+        given = [f"{count:,} with {each.label}" for count, each in zip(counts, self.treatments, strict=True) if count]
+        by_arm = f": {words.listed(given)}" if given and len(counts) > 1 else ""
+        return f"{self.action} {how_many} {words.count(rows, 'row')}{by_arm}."
 
     def __repr__(self) -> str:
         return f"<payoff model of the effect on {self.outcome}, from {len(self.encoder.columns)} columns>"

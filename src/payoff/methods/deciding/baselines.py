@@ -34,12 +34,13 @@ class Standing:
     within_limits: bool
 
 
-def standings(ledger: Ledger, ours: Choice, terms: Terms, learned: Learned, takings: Takings) -> list[Standing]:
-    """The model first, then each baseline."""
+def standings(
+    ledger: Ledger, ours: Choice, terms: Terms, learned: Learned, takings: Takings, kept: float
+) -> list[Standing]:
+    """The model first, then each baseline. `kept` is the share of a list that is left after a holdout, as `ours` is."""
     limits, base_rate = terms.limits, learned.problem.mean
-    share = ledger.targeted(ours) / max(float(ledger.decided.weights @ ledger.decided.eligible), 1e-300)
+    share = min(ledger.targeted(ours) / kept / max(float(ledger.decided.weights @ ledger.decided.eligible), 1e-300), 1)
     policies: list[tuple[str, str | None, Choice]] = [
-        ("the model", None, ours),
         ("nobody", None, ledger.choose(lambda rows: np.zeros(len(rows)))),
         ("everybody", None, ledger.choose(lambda rows: rows.eligible)),
         ("at random", None, ledger.choose(lambda rows: _thinned(rows, share * rows.eligible, limits))),
@@ -54,14 +55,18 @@ def standings(ledger: Ledger, ours: Choice, terms: Terms, learned: Learned, taki
         policies.append(("rule of thumb", rule, choice))
 
     model = ledger.earnings(ours)
-    return [_standing(ledger, name, detail, choice, model, limits) for name, detail, choice in policies]
+    return [
+        _standing(ledger, "the model", None, ours, model, limits),
+        *(_standing(ledger, name, detail, choice, model, limits, kept) for name, detail, choice in policies),
+    ]
 
 
 def _standing(
-    ledger: Ledger, name: str, detail: str | None, choice: Choice, model: Earnings, limits: Limits
+    ledger: Ledger, name: str, detail: str | None, choice: Choice, model: Earnings, limits: Limits, kept: float = 1
 ) -> Standing:
+    fits = bool(limits.share_that_fits(ledger.targeted(choice), ledger.spend(choice), ledger.population) > 1 - 1e-6)
+    choice = Choice(kept * choice.decided, kept * choice.past)
     earnings, targeted, spend = ledger.earnings(choice), ledger.targeted(choice), ledger.spend(choice)
-    fits = bool(limits.share_that_fits(targeted, spend, ledger.population) > 1 - 1e-6)
     return Standing(
         name, detail, targeted, spend, ledger.estimate(earnings), ledger.estimate(model.minus(earnings)), fits
     )

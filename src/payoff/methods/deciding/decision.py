@@ -22,6 +22,7 @@ from payoff.methods.deciding.ledger import Choice, Earnings, Ledger
 from payoff.methods.deciding.one_column_rule import Takings
 from payoff.methods.deciding.terms import Terms, check_sense
 from payoff.models.encoder import take_rows
+from payoff.models.holdout import NOBODY_CHOSEN, Holdout, hold_out
 from payoff.models.limits import Cutoff, find_cutoff
 from payoff.models.model import Model, Policy
 from payoff.models.prospects import Prospects, tie_breaker
@@ -42,6 +43,7 @@ class Decision:
     cutoff: Cutoff
     choice: Choice
     findings: tuple[Finding, ...]
+    holdout: Holdout
 
     @property
     def problem(self) -> Problem:
@@ -56,12 +58,18 @@ class Decision:
         return self.choice.decided > 0
 
     @cached_property
+    def treated(self) -> Choice:
+        """The choice without its holdout, which is what is spent on and what earns."""
+        decided, places = self.choice.decided * self.holdout.treated, self.ledger.places
+        return Choice(decided, self.choice.past * (1 - self.holdout.share) if places is None else decided[places])
+
+    @cached_property
     def order(self) -> Ints:
         return self.ledger.decided.best_first(self.cutoff, self.act, self.problem.seed)
 
     @cached_property
     def earnings(self) -> Earnings:
-        return self.ledger.earnings(self.choice)
+        return self.ledger.earnings(self.treated)
 
     @cached_property
     def profit(self) -> Estimate:
@@ -79,7 +87,7 @@ class Decision:
         problem, realised = self.problem, self.history.realised
         weights = problem.sampling().weights
         takings = Takings(weights, realised.cost, realised.expected_value(problem.truth))
-        return standings(self.ledger, self.choice, self.terms, self.learned, takings)
+        return standings(self.ledger, self.treated, self.terms, self.learned, takings, 1 - self.holdout.share)
 
     @cached_property
     def top_tenth(self) -> float:
@@ -103,7 +111,11 @@ class Decision:
         return in_bands(self.ledger, self.choice, self.order, self.cutoff.priority(self.ledger.decided.candidates))
 
 
-def make_decision(problem: Problem, terms: Terms, executor: Executor, progress: Progress = silent) -> Decision:
+def make_decision(
+    problem: Problem, terms: Terms, executor: Executor, progress: Progress = silent, holdout_share: float = 0
+) -> Decision:
+    if holdout_share and not terms.can_choose:
+        raise InputError(f"{NOBODY_CHOSEN} Add --benefit and --cost, or --capacity.")
     amounts = sort_amounts(terms.stakes, problem)
     check_sense(amounts.stakes, amounts.typical_payoffs(problem), float(problem.truth.max()))
     if problem.new is not None and terms.population is not None:
@@ -130,7 +142,10 @@ def make_decision(problem: Problem, terms: Terms, executor: Executor, progress: 
     model = msgspec.structs.replace(
         unlimited, policy=Policy(history.stakes, cutoff if terms.can_choose else None, terms.action)
     )
-    return Decision(terms, learned, history, model, ledger, cutoff, choice, tuple(findings))
+    holdout = hold_out(
+        choice.decided > 0, holdout_share, ledger.decided.table, model.encoder, model.identifier, model.seed
+    )
+    return Decision(terms, learned, history, model, ledger, cutoff, choice, (*findings, *holdout.findings()), holdout)
 
 
 def _open_ledger(learned: Learned, history: HistoryPayoffs, model: Model, population: float | None) -> Ledger:

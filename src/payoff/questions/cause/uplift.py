@@ -1,13 +1,13 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Amount, Learning, Limits, Names, Output, Reading, Roles, Source
+from payoff.options import Amount, Learning, Limits, Names, Output, Proving, Reading, Roles, Source
 from payoff.progress import progress_bar
 from payoff.questions.cause.trial_options import Trial
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class UpliftOptions(Trial, Roles, Limits, Learning, Reading, Output, total=False):
+class UpliftOptions(Trial, Roles, Limits, Proving, Learning, Reading, Output, total=False):
     value: Annotated[
         Amount, "AMOUNT", "What one unit of the outcome brings in: 1 by default, negative if it is a loss."
     ]
@@ -15,7 +15,6 @@ class UpliftOptions(Trial, Roles, Limits, Learning, Reading, Output, total=False
     adjust: Annotated[Names, "COL", "Where the arms were not drawn at random: a column that swayed who got which."]
     apply: Annotated[Source, "NEW", "The table to decide on. By default, the rows with a blank target, or the trial."]
     action: Annotated[str, "VERB", 'Words the output, as in "Mail 412 of 1,000".']
-    holdout: Annotated[float | str, "N%", "Leave this share of the chosen rows alone, to prove later that it paid."]
 
 
 @question

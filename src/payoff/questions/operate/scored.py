@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 
 from payoff import words
+from payoff.errors import InputError
 from payoff.measures.intervals import Estimate
+from payoff.models.holdout import NOBODY_CHOSEN, hold_out
 from payoff.models.limits import Limits
 from payoff.models.model import Model, Policy
 from payoff.models.outcomes import ManyClasses, Quantity
@@ -24,9 +26,11 @@ _HOW_REASONS_ADD_UP = (
 )
 
 
-def present_scores(model: Model, table: Table, limits: Limits, reasons: int = 0, *, is_written: bool) -> Result:
+def present_scores(model: Model, table: Table, limits: Limits, reasons: int = 0, share: float = 0) -> Result:
     figures, findings = {"rows": Estimate(len(table))}, []
     lead, worth = f"Scored {words.count(len(table), 'row')}.", ""
+    if share and not limits and (model.policy is None or model.policy.cutoff is None):
+        raise InputError(f"{NOBODY_CHOSEN} Add --capacity.")
     if model.policy is None and not limits:
         added = model.predictions(table)
     else:
@@ -34,9 +38,11 @@ def present_scores(model: Model, table: Table, limits: Limits, reasons: int = 0,
         act = policy.chosen(prospects, limits)
         added, findings = prospects.columns(act), policy.stakes.unusable_rows(table, prospects.payoffs)
         if act is not None:
+            holdout = hold_out(act, share, table, model.encoder, model.identifier, model.seed)
+            act, added, findings = holdout.treated, holdout.marked(added), [*findings, *holdout.findings()]
             spend, value = prospects.payoffs.cost[act].sum(), prospects.expected_value[act].sum()
             figures |= {"targeted": Estimate(int(act.sum())), "spend": Estimate(spend)}
-            lead = f"{policy.action} {act.sum():,} of {words.count(len(table), 'row')}."
+            lead = f"{policy.action} {act.sum():,} of {words.count(len(table), 'row')}. {holdout.sentence()}".strip()
             if prospects.has_returns:
                 figures["expected_value"] = Estimate(value)
                 worth = f" By the model's own predictions, acting is worth {words.rounded(value)} after costs."
@@ -48,7 +54,6 @@ def present_scores(model: Model, table: Table, limits: Limits, reasons: int = 0,
         provenance={"inputs": [table.source], "seed": model.seed},
         row_table=rows,
         summary=[_HOW_REASONS_ADD_UP] if reasons else [],
-        next_step="" if is_written else "Next: add --rows scored.csv to write the scored rows.",
     )
     tiles = [Tile(name.replace("_", " ").capitalize(), words.number(figure.value)) for name, figure in figures.items()]
     return replace(result, page=lambda: Page(tiles, [_spread_chart(model, added)]))

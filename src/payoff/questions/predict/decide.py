@@ -1,13 +1,13 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Learning, Limits, Modelling, Money, Output, Reading, Reasons, Roles, Source
+from payoff.options import Learning, Limits, Modelling, Money, Output, Proving, Reading, Reasons, Roles, Source
 from payoff.progress import progress_bar, stage
 from payoff.questions.predict.evaluate import ByGroup
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class DecideOptions(Roles, Money, Limits, Modelling, Learning, Reading, Output, ByGroup, Reasons, total=False):
+class DecideOptions(Roles, Money, Limits, Proving, Modelling, Learning, Reading, Output, ByGroup, Reasons, total=False):
     apply: Annotated[Source, "NEW", "The table to decide on. By default, the rows with a blank target."]
 
 
@@ -25,6 +25,7 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
     from payoff.learning.roles import named_columns
     from payoff.methods.deciding.decision import make_decision
     from payoff.methods.deciding.terms import decision_target, read_terms
+    from payoff.models.holdout import read_holdout
     from payoff.models.reasons.wording import reasons_wanted
     from payoff.questions.predict.presenting.decision import present_decision
     from payoff.questions.predict.presenting.decision_caveats import decision_caveats
@@ -37,9 +38,10 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
         history, new = read_history_and_new(table, options.get("apply"), options)
         target = decision_target(history, options)
         terms, by = read_terms(options, history, target), named_columns(history, options, "by")
+        share = read_holdout(options.get("holdout"))
         progress("Checking the columns", 0.04)
         problem = frame_problem(history, target, options, new, terms.columns(history))
-        decision = make_decision(problem, terms, executor, stage(progress, 0.08, 0.92))
+        decision = make_decision(problem, terms, executor, stage(progress, 0.08, 0.92), share)
         progress("Checking what the result rests on", 0.92)
         caveats = decision_caveats(decision, executor)
         result = present_decision(decision, [history] if new is None else [history, new], caveats, reasons)

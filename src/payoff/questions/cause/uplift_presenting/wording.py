@@ -42,13 +42,8 @@ def rows_by_arm(campaign: Campaign) -> list[int]:
 
 
 def headline(campaign: Campaign) -> str:
-    model, counts = campaign.model, rows_by_arm(campaign)
-    how_many = "all" if sum(counts) == len(campaign.table) else f"{sum(counts):,} of" if any(counts) else "none of"
-    lead = f"{model.action} {how_many} {words.count(len(campaign.table), 'row')}"
-    if len(counts) > 1 and any(counts):
-        given = [f"{count:,} with {each.label}" for count, each in zip(counts, model.treatments, strict=True) if count]
-        lead += f": {words.listed(given)}"
-    sentences = [f"{lead}.", campaign.holdout.sentence(), *_the_money(campaign)]
+    lead = campaign.model.list_in_words(rows_by_arm(campaign), len(campaign.table))
+    sentences = [lead, campaign.holdout.sentence(), *_the_money(campaign)]
     if not campaign.tells_rows_apart:
         sentences.append("The trial cannot tell who is moved more, so every row has its arm's average effect.")
     if not campaign.has_money:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from payoff import words
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
@@ -26,11 +28,13 @@ _BACKTEST_REASONS = Finding(
 
 def present_decision(decision: Decision, inputs: Sequence[Table], caveats: Sequence[Finding], reasons: int) -> Result:
     learned, decided, has_money = decision.learned, decision.ledger.decided, decision.terms.stakes.has_returns
-    added = decided.columns(decision.act if decision.terms.can_choose else None)
+    added = decision.holdout.marked(decided.columns(decision.act if decision.terms.can_choose else None))
     if reasons:
         added = added.hstack(reason_columns(decision.model, decided.table, reasons, decided.predicted))
         caveats = [*caveats, *[_BACKTEST_REASONS] * decision.is_backtest]
-    rows = Rows(added, decided.table, decision.order)
+    # The control group comes after every treated row, so that the top of the list is safe to take.
+    order = decision.order[np.argsort(~decision.holdout.treated[decision.order], kind="stable")]
+    rows = Rows(added, decided.table, order)
     stakes = said.stakes_in_words(decision)
     result = Result(
         headline=said.headline(decision, caveats),
@@ -54,8 +58,8 @@ def _decision_figures(decision: Decision) -> dict[str, Estimate]:
         if decision.matrix_total is not None:
             figures["payoff_per_row"] = decision.matrix_total.times(1 / ledger.population)
     if decision.terms.can_choose:
-        figures["targeted"] = Estimate(round(ledger.targeted(decision.choice)))
-        figures["spend"] = Estimate(round(ledger.spend(decision.choice), 8))
+        figures["targeted"] = Estimate(round(ledger.targeted(decision.treated)))
+        figures["spend"] = Estimate(round(ledger.spend(decision.treated), 8))
     if not decision.problem.is_number:
         figures["lift"] = Estimate(decision.top_tenth / ledger.sampling.mean(ledger.truth))
     return figures | {"rows": Estimate(round(ledger.population))}

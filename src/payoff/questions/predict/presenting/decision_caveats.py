@@ -25,7 +25,7 @@ def decision_caveats(decision: Decision, executor: Executor) -> list[Finding]:
             "list, with no prediction, and the figures are scaled up to make up for them."
         )
         caveats.append(Finding("unmeasured-rows", message, routine=True))
-    listed, counted = int(decision.act.sum()), round(decision.ledger.targeted(decision.choice))
+    listed, counted = int(decision.holdout.treated.sum()), round(decision.ledger.targeted(decision.treated))
     if decision.terms.can_choose and listed != counted:
         message = (
             "The figures are for the whole population that the measured rows stand for. The list itself "

@@ -118,6 +118,8 @@ def _explorer(decision: Decision) -> StakesExplorer:
     )
     listed = words.count(decision.ledger.targeted(decision.choice), "row")
     sentence = f"The list stops after {listed}, {stop}. The dashed line is a random order."
+    if decision.holdout.share:
+        sentence += " The curve and the confusion matrices count the control group as if it were acted on."
     curve = charts.profit_curve(charts.Axis("Rows acted on, best first"), charts.Axis("Profit"))
     return StakesExplorer(Chart("Profit curve", sentence, curve), settings)
 

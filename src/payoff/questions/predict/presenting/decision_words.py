@@ -58,8 +58,9 @@ def _the_list(decision: Decision) -> str:
     rows = words.count(ledger.population, "row")
     if not decision.terms.can_choose:
         return f"Ranked {rows} by their {'expected' if problem.is_number else 'chance of'} {problem.outcome}."
-    targeted = round(ledger.targeted(decision.choice))
-    return f"{decision.terms.action} {f'{targeted:,}' if targeted else 'none'} of {rows}."
+    targeted = round(ledger.targeted(decision.treated))
+    how_many = f"{targeted:,}" if targeted else "none"
+    return f"{decision.terms.action} {how_many} of {rows}. {decision.holdout.sentence()}".strip()
 
 
 def _the_ranking(decision: Decision) -> list[str]:
