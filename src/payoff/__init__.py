@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from payoff.errors import InputError
+from payoff.questions.cause.uplift import uplift
 from payoff.questions.data.audit import audit
 from payoff.questions.data.query import query
 from payoff.questions.data.snapshot import snapshot
@@ -38,6 +39,7 @@ __all__ = [
     "snapshot",
     "train",
     "tune",
+    "uplift",
     "worth",
 ]
 
