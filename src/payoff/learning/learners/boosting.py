@@ -2,12 +2,14 @@
 
 import tempfile
 from pathlib import Path as FilePath
+from types import SimpleNamespace
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from payoff.arrays import Floats
+from payoff.learning.learners.shared.turnstile import CATBOOST
 from payoff.learning.lessons import Examples, Learner, Lesson, Path
 from payoff.learning.tasks import Binary, Multinomial, Regression
 from payoff.models.predictors import PerClass, Predictor, blended
@@ -83,9 +85,9 @@ def fit_booster(lesson: Lesson) -> Any:
         return catboost.Pool(examples.features, labels, weight=weights, baseline=start, thread_count=lesson.threads)
 
     chosen = settings(lesson)
+    patience = chosen.pop("early_stopping_rounds")
     if lesson.last_step is not None:
         chosen["iterations"] = lesson.last_step + 1
-        del chosen["early_stopping_rounds"]
     loss = {Binary: "Logloss", Regression: "RMSE", Multinomial: "MultiClass"}[type(lesson.task)]
     booster = catboost.CatBoost(
         {
@@ -99,7 +101,18 @@ def fit_booster(lesson: Lesson) -> Any:
             "logging_level": "Silent",
         }
     )
-    return booster.fit(pool(lesson.train), eval_set=lesson.held_out and pool(lesson.held_out))
+    train, held_out = pool(lesson.train), lesson.held_out and pool(lesson.held_out)
+    with CATBOOST.visit() as pause:
+
+        def after_iteration(progress: Any) -> bool:
+            """We stop the fit ourselves, to know which round is its last."""
+            losses = next(iter(progress.metrics.get("validation", {}).values()), [])
+            is_stale = len(losses) > patience and min(losses[-patience:]) >= min(losses[:-patience])
+            is_last = is_stale or progress.iteration >= chosen["iterations"]
+            pause(is_last)
+            return not is_last
+
+        return booster.fit(train, eval_set=held_out, callbacks=[SimpleNamespace(after_iteration=after_iteration)])
 
 
 class _Split(msgspec.Struct):
