@@ -1,0 +1,55 @@
+"""Doubly robust effects from held-out predictions, and how far they can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from payoff.arrays import Floats, Ints, Mask
+from payoff.measures.intervals import Estimate, Sampling, interval, standard_error
+
+
+def weighted_gap(
+    values: Floats, treated: Mask, weights: Floats, groups: Ints | None, offset: Floats | None = None
+) -> tuple[Estimate, float]:
+    """The treated rows' weighted mean less the others', plus the mean of `offset`; and its standard error."""
+    value, by_row = 0.0, np.zeros(len(values))
+    terms = [(1, values, weights * treated), (-1, values, weights * ~treated)]
+    for sign, column, shares in terms if offset is None else [*terms, (1, offset, np.ones(len(values)))]:
+        sampling = Sampling(shares / shares.sum())
+        value += sign * sampling.mean(column)
+        by_row += sign * sampling.deviations(column)
+    deviations = Sampling(np.ones(len(values)), groups, groups_only_widen=True).deviations(by_row)
+    return interval(value, deviations), standard_error(deviations)
+
+
+def effective_rows(weights: Floats) -> float:
+    """How many rows of equal weight would tell as much."""
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
+
+
+def standardised_gap(values: Floats, treated: Mask, weights: Floats) -> float:
+    """The weighted difference in means, in the two sides' unweighted, pooled standard deviations."""
+    one, other = (np.average(values[side], weights=weights[side]) for side in (treated, ~treated))
+    spread = np.sqrt((values[treated].var() + values[~treated].var()) / 2) or values.std()
+    return float((one - other) / spread) if np.ptp(values) else 0.0
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """Cinelli and Hazlett's bound, for a hidden cause that explains one share of both treatment and outcome."""
+
+    # The spread of the outcome that is left unexplained, over that of the treatment.
+    scale: float
+
+    def bias(self, share: Floats) -> Floats:
+        return self.scale * share / np.sqrt(1 - share)
+
+    def share_to_move(self, distance: float) -> float:
+        """The robustness value: the least share that could move the estimate this far."""
+        return float(2 / (1 + np.sqrt(1 + 4 * (self.scale / distance) ** 2))) if distance > 0 else 0.0
+
+
+def sensitivity(values: Floats, treated: Mask, weights: Floats) -> Sensitivity:
+    """For the gap that `weighted_gap` gives, in the population where the two sides weigh alike."""
+    variances = [np.cov(values[side], aweights=weights[side], ddof=0) for side in (treated, ~treated)]
+    return Sensitivity(float(2 * np.sqrt(np.mean(variances))))

@@ -1,0 +1,1 @@
+"""Effects where there was no trial: one module for each design."""

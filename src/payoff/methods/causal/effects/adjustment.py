@@ -1,0 +1,171 @@
+"""Compare treated rows with untreated rows like them, by a model of the treatment and one of the outcome."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+import numpy as np
+
+from payoff import words
+from payoff.arrays import Floats, Mask
+from payoff.errors import InputError
+from payoff.findings import Finding
+from payoff.learning.encoding import fit_encoder
+from payoff.learning.learners import BLEND
+from payoff.learning.lessons import Examples
+from payoff.learning.level_rates import coded_features
+from payoff.learning.problem import task_of
+from payoff.learning.race import Course, run_race
+from payoff.learning.splits import shuffled_splits
+from payoff.learning.tasks import Binary, Task
+from payoff.measures.intervals import Estimate
+from payoff.measures.probabilities import sigmoid
+from payoff.measures.reweighting import Sensitivity, effective_rows, sensitivity, standardised_gap, weighted_gap
+from payoff.methods.causal.effects.study import Study
+from payoff.tables.column import Field
+
+FEWEST_ROWS = 20
+# A row has no like on the other side where its own side outnumbers that one by this much, and by more than usual.
+_LONELY_ODDS = 30
+_MOST_LONELY, _MOST_LONELY_FOR_ALL = 0.25, 0.02
+FAIR_GAP = 0.25
+_MOST_LEVELS = 30
+
+
+@dataclass(frozen=True)
+class Gap:
+    column: str
+    label: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    # On the treated; and on all rows, where the untreated have their like among the treated too.
+    effect: Estimate
+    error: float
+    on_all: Estimate | None
+    propensity: Floats
+    compared: Mask
+    effective_untreated: float
+    balance: list[Gap]
+    sensitivity: Sensitivity
+    findings: list[Finding]
+
+    @property
+    def robustness(self) -> float:
+        return self.sensitivity.share_to_move(abs(self.effect.value))
+
+    @property
+    def interval_robustness(self) -> float:
+        return self.sensitivity.share_to_move(max(self.effect.low or 0, -(self.effect.high or 0)))
+
+
+def adjust(study: Study, executor: Executor) -> Adjustment:
+    treated, outcome, groups = study.treated, study.outcome, study.groups
+    _check_size(study)
+    encoder = fit_encoder(study.rows, study.control_fields(), logs=False)
+    features = encoder.encode(study.rows)
+    splits = shuffled_splits(treated.astype(int), groups, study.seed)
+
+    def held_out(task: Task, truth: Floats, teachers: Mask) -> Floats:
+        examples = Examples(features, truth, 1.0 * teachers)
+        course = Course(task, examples, splits, study.seed, groups, coded_features(encoder))
+        raw = run_race(course, BLEND, executor).held_out
+        return sigmoid(raw) if isinstance(task, Binary) else raw
+
+    propensity = held_out(Binary(), 1.0 * treated, np.ones(len(treated), bool)).clip(1e-9, 1 - 1e-9)
+    odds, usual = propensity / (1 - propensity), treated.sum() / (~treated).sum()
+    compared = odds < _LONELY_ODDS * max(usual, 1)
+    weights = np.where(treated, 1, odds) * compared
+    effective = effective_rows(weights[~treated])
+    findings = _check_overlap(study, compared, effective)
+
+    untreated = held_out(task_of(study.target), outcome, ~treated)
+    effect, error = weighted_gap(outcome - untreated, treated, weights, groups)
+    on_all = None
+    if np.mean(~compared | (odds < min(usual, 1) / _LONELY_ODDS)) <= _MOST_LONELY_FOR_ALL:
+        with_it = held_out(task_of(study.target), outcome, treated)
+        chance = np.where(treated, propensity, 1 - propensity).clip(min(usual, 1 / usual) / _LONELY_ODDS)
+        surprise = outcome - np.where(treated, with_it, untreated)
+        on_all, _ = weighted_gap(surprise, treated, 1 / chance, groups, with_it - untreated)
+
+    balance = _balance(study, weights)
+    # Chance alone leaves gaps of about this size.
+    noise = np.sqrt(1 / treated.sum() + 1 / effective)
+    if uneven := list(dict.fromkeys(gap.column for gap in balance if abs(gap.after) > max(FAIR_GAP, 2 * noise))):
+        message = (
+            f"After weighting, the two sides still differ in {words.listed(uneven)}, "
+            "so the estimate leans on the model of the outcome."
+        )
+        findings.append(Finding("imbalance", message, tuple(uneven)))
+    hidden = sensitivity(outcome - untreated, treated, weights)
+    return Adjustment(effect, error, on_all, propensity, compared, effective, balance, hidden, findings)
+
+
+def _check_size(study: Study) -> None:
+    if not study.controls:
+        raise InputError(
+            "there is no other column to adjust for, so the difference would only be a correlation. "
+            "Add what decided who was treated; if chance did, use `payoff experiment`."
+        )
+    sizes = np.bincount(study.treated)
+    if sizes.min() < FEWEST_ROWS:
+        raise InputError(
+            f"{sizes[1]:,} rows are treated and {sizes[0]:,} are not. Adjusting needs {FEWEST_ROWS} of each: "
+            "give more rows."
+        )
+    if study.group and study.groups is not None:
+        fewest = min(len(np.unique(study.groups[side])) for side in (study.treated, ~study.treated))
+        if fewest < 5:
+            raise InputError(
+                f"one side lies in only {words.count(fewest, 'value')} of {study.group.name}, so the treatment "
+                "cannot be told from those groups' own differences. Add --time to compare before and after."
+            )
+
+
+def _check_overlap(study: Study, compared: Mask, effective: float) -> list[Finding]:
+    lonely = study.treated & ~compared
+    share = lonely.sum() / study.treated.sum()
+    if share > _MOST_LONELY or effective < FEWEST_ROWS / 2:
+        column = _balance(study, np.ones(len(compared)))[0].column
+        reason = (
+            f"{words.percent(share)} of the treated rows have no untreated rows like them"
+            if share > _MOST_LONELY
+            else f"only about {effective:.0f} untreated rows are like the treated"
+        )
+        raise InputError(
+            f"{reason}, so no adjustment can compare the two sides. They differ most in {column}. If that only "
+            f"records or follows the treatment, pass {words.flag('ignore', column)}; if a cutoff in it decided "
+            "who was treated, use --running and --cutoff."
+        )
+    if not share:
+        return []
+    message = (
+        f"Left out {words.count(int(lonely.sum()), 'treated row')} ({words.percent(share)}) with almost no "
+        "untreated rows like them. The effect is that on the rest."
+    )
+    return [Finding("poor-overlap", message)]
+
+
+def _balance(study: Study, weights: Floats) -> list[Gap]:
+    """Widest gap first."""
+    treated, equal = study.treated, np.ones(len(weights))
+    gaps = [
+        Gap(field.name, label, standardised_gap(values, treated, equal), standardised_gap(values, treated, weights))
+        for field in study.control_fields()
+        for label, values in _aspects(field)
+    ]
+    return sorted(gaps, key=lambda gap: -abs(gap.before))
+
+
+def _aspects(field: Field) -> Iterator[tuple[str, Floats]]:
+    if field.values.has_nulls():
+        yield f"{field.name} is blank", 1.0 * field.blanks()
+    if not field.is_numeric:
+        commonest = np.argsort(-np.bincount(field.codes, minlength=field.distinct)[: field.distinct], kind="stable")
+        for level in commonest[: 1 if field.distinct == 2 else _MOST_LEVELS].tolist():
+            yield f"{field.name} = {field.levels[level]}", 1.0 * (field.codes == level)
+    elif field.distinct:
+        yield field.name, np.where(field.blanks(), np.nanmean(field.numbers()), field.numbers())

@@ -1,0 +1,1 @@
+"""What `effect` says and shows for each design."""

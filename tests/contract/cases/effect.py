@@ -1,0 +1,4 @@
+from effect_worlds import confounded
+
+_TABLE, OPTIONS, _ = confounded(0, rows=300)
+TABLES = {"offers.csv": _TABLE}
