@@ -57,7 +57,8 @@ class Panel:
         scores = np.bincount(self.groups, pulls * self.gaps) - value * of_group
         measured, others = int(np.count_nonzero(of_group)), int(self.never.sum())
         # A group that makes up much of an average pulls it close, so its residual understates its noise.
-        theirs = np.sum(scores[self.ever] ** 2 / np.maximum(1 - of_group[self.ever], 1e-9))
+        telling = self.ever & (of_group < 1 - 1e-9)
+        theirs = np.sum(scores[telling] ** 2 / (1 - of_group[telling]))
         rest = np.sum(scores[self.never] ** 2) * others / max(others - 1, 1)
         if measured < FEWEST_TO_CLUSTER:
             borrowed = self._borrowed_variance(pulls, np.flatnonzero(of_group))

@@ -22,8 +22,9 @@ def overlap_chart(edges: Sequence[float], counts: Mapping[str, Iterable[float]],
         for name, heights in counts.items()
         for point in points(start=edges[:-1], end=edges[1:], rows=heights)
     ]
-    # Roots keep a few like rows in sight beside thousands of unlike ones.
-    y = {**Axis("Rows (square-root scale)").encoding("rows"), "scale": {"type": "sqrt"}}
+    # Logarithms keep a few like rows in sight beside thousands of unlike ones.
+    ticks = {"values": [0, *(10**power for power in range(1, 9))], "format": ","}
+    y = {**Axis("Rows (log scale)").encoding("rows"), "scale": {"type": "symlog"}, "axis": ticks}
     place = {"x": x.encoding("start"), "x2": {"field": "end"}, "y": y, "y2": {"field": "floor"}}
     encoding = {**place, "color": colour_by(list(counts))}
     return layered([{"data": {"values": values}, "mark": {"type": "rect", "opacity": 0.6}, "encoding": encoding}])
@@ -56,7 +57,7 @@ def interval_chart(estimates: Mapping[float, Estimate], x: Axis, y: Axis, marks:
             {"data": data, "mark": {"type": "rule", "color": ACCENT, "strokeWidth": 1.6}, "encoding": whiskers},
             {"data": data, "mark": dot, "encoding": {"x": across, "y": y.encoding("y")}},
             rules("y", y, [0]),
-            rules("x", x, marks),
+            {**rules("x", x, marks), "encoding": {"x": {**across, "field": "at"}}},
         ]
     )
 

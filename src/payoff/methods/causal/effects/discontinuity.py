@@ -74,7 +74,9 @@ def discontinuity(study: Study) -> Discontinuity:
     is_sharp = np.isinf(strength) and not study.treatment.is_amount
     crowding_p, findings = _check_crowding(running.name, distance, above, bandwidth)
     findings += _other_jumps(study, distance, above, bandwidth)
-    widths = [width for width in bandwidth * np.array([0.5, 0.75, 1, 1.5, 2]) if least <= width <= 2 * widest]
+    widths = [
+        width for width in bandwidth * np.array([0.5, 0.75, 1, 1.5, 2]) if least <= width <= max(widest, bandwidth)
+    ]
     effect, straight = within(bandwidth)
     sides = [
         _side(distance[side], outcome[side], cutoff, bandwidth, is_treated=(first_stage.value > 0) == upper)

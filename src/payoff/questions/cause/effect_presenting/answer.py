@@ -66,7 +66,7 @@ def _headline(study: Study, account: Account, naive: Estimate) -> list[str]:
         ]
     else:
         claim = [
-            f"{cause} had no clear effect on {outcome}.",
+            f"{cause} shows no clear effect on {outcome}.",
             f"The estimate is {with_interval(study, effect)} {account.whom}, if the assumptions below hold.",
         ]
     return [*claim, f"The naive comparison gives {change(study, naive.value)}."]

@@ -32,7 +32,7 @@ def differences_account(study: Study, found: Differences) -> Account:
     }
     if found.treated_groups < FEWEST_TO_CLUSTER:
         assumptions["A treated group is no noisier than an untreated one."] = "Too few were treated to check."
-    steps = {step: gap.estimate for step, gap in found.steps.items() if not np.isnan(gap.error)}
+    steps: dict[float, Estimate] = {step: gap.estimate for step, gap in found.steps.items() if not np.isnan(gap.error)}
     lines = {"Treated groups": found.treated_means, "Untreated groups": found.untreated_means}
     paths = period_chart(found.periods, lines, starts, outcome_axis(study, study.target.column, zero=False))
     gaps = interval_chart(steps, Axis("Periods since the start", zero=False), outcome_axis(study, "Gap"), [-0.5])
