@@ -8,7 +8,7 @@ from harness import print_table
 
 import payoff
 
-RUNS, ADJUSTED_RUNS, SEEDS = 200, 40, 5
+RUNS, ADJUSTED_RUNS, SEEDS = 200, 25, 5
 
 
 def studies(data: Path, seeds: int = SEEDS) -> None:

@@ -34,7 +34,7 @@ def test_adjusting_finds_what_the_naive_comparison_misses():
 
 
 def test_a_column_that_gives_the_outcome_away_is_kept_and_priced():
-    table = OFFERS.head(500).with_columns(billed=pl.col("y") * 1.2)
+    table = OFFERS.head(200).select("a", "offer", "y").with_columns(billed=pl.col("y") * 1.2)
     result = payoff.effect(table, **BY_OFFER)
     without = payoff.effect(table, **BY_OFFER, after="billed").figures["effect"]
     assert "billed" in result.provenance["adjusted_for"]

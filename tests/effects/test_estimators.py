@@ -14,7 +14,7 @@ from statsmodels.sandbox.regression.gmm import IV2SLS
 import payoff
 from payoff.measures import jumps
 from payoff.measures.regression import Controls
-from payoff.measures.reweighting import effective_rows, sensitivity, standardised_gap, weighted_gap
+from payoff.measures.reweighting import effective_rows, sensitivity, standardised_gap, tilted, weighted_gap
 from payoff.methods.causal.effects.periods import in_order
 
 
@@ -139,6 +139,7 @@ def test_the_weighted_gap_and_its_robustness_are_those_of_a_weighted_regression(
 def test_worked_values_of_balance():
     treated = np.array([True, True, False, False])
     assert standardised_gap(np.array([2.0, 4, 0, 2]), treated, np.array([1, 1, 1, 3])) == approx(1.5)
+    assert np.average([0, 1], weights=tilted(np.ones(2), np.array([0.0, 1]), 0.7)) == approx(0.7, abs=1e-4)
     assert effective_rows(np.array([1.0, 1, 2])) == approx(16 / 6)
 
 

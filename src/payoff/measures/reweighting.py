@@ -22,6 +22,17 @@ def weighted_gap(
     return interval(value, deviations), standard_error(deviations)
 
 
+def tilted(weights: Floats, scores: Floats, mean: float) -> Floats:
+    """The nearest weights under which the scores have this mean, as far as a mild tilt can take them."""
+    from scipy.optimize import minimize_scalar
+
+    if not np.ptp(scores):
+        return weights
+    distances = ((scores - mean) / scores.std()).clip(-10, 10)
+    tilt = minimize_scalar(lambda slope: weights @ np.exp(slope * distances), bounds=(-1, 1)).x
+    return weights * np.exp(tilt * distances)
+
+
 def effective_rows(weights: Floats) -> float:
     """How many rows of equal weight would tell as much."""
     return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0

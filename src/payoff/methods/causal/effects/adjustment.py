@@ -8,6 +8,7 @@ import numpy as np
 
 from payoff import words
 from payoff.arrays import Floats, Mask
+from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.encoding import fit_encoder
@@ -20,7 +21,7 @@ from payoff.learning.splits import shuffled_splits
 from payoff.learning.tasks import Binary, Task
 from payoff.measures.intervals import Estimate
 from payoff.measures.probabilities import sigmoid
-from payoff.measures.reweighting import Sensitivity, effective_rows, sensitivity, standardised_gap, weighted_gap
+from payoff.measures.reweighting import Sensitivity, effective_rows, sensitivity, standardised_gap, tilted, weighted_gap
 from payoff.methods.causal.effects.study import Study
 from payoff.tables.column import Field
 
@@ -30,6 +31,8 @@ _LONELY_ODDS = 30
 _MOST_LONELY, _MOST_LONELY_FOR_ALL = 0.25, 0.02
 FAIR_GAP = 0.25
 _MOST_LEVELS = 30
+# On a small table the luck of the folds moves the estimate, so predictions are averaged over several deals.
+_DEALS, _MOST_REDEALT = 3, 30_000
 
 
 @dataclass(frozen=True)
@@ -67,22 +70,25 @@ def adjust(study: Study, executor: Executor) -> Adjustment:
     _check_size(study)
     encoder = fit_encoder(study.rows, study.control_fields(), logs=False)
     features = encoder.encode(study.rows)
-    splits = shuffled_splits(treated.astype(int), groups, study.seed)
+    seeds = random_stream(study.seed, "deals").integers(2**31, size=_DEALS if len(treated) <= _MOST_REDEALT else 1)
+    deals = {seed: shuffled_splits(treated.astype(int), groups, seed) for seed in seeds.tolist()}
 
     def held_out(task: Task, truth: Floats, teachers: Mask) -> Floats:
         examples = Examples(features, truth, 1.0 * teachers)
-        course = Course(task, examples, splits, study.seed, groups, coded_features(encoder))
-        raw = run_race(course, BLEND, executor).held_out
+        courses = [Course(task, examples, deal, seed, groups, coded_features(encoder)) for seed, deal in deals.items()]
+        raw = np.mean([run_race(course, BLEND, executor).held_out for course in courses], axis=0)
         return sigmoid(raw) if isinstance(task, Binary) else raw
 
     propensity = held_out(Binary(), 1.0 * treated, np.ones(len(treated), bool)).clip(1e-9, 1 - 1e-9)
     odds, usual = propensity / (1 - propensity), treated.sum() / (~treated).sum()
     compared = odds < _LONELY_ODDS * max(usual, 1)
     weights = np.where(treated, 1, odds) * compared
-    effective = effective_rows(weights[~treated])
-    findings = _check_overlap(study, compared, effective)
+    findings = _check_overlap(study, compared, effective_rows(weights[~treated]))
 
     untreated = held_out(task_of(study.target), outcome, ~treated)
+    # Both models shrink toward the mean, which leaves a bias. Matching the predicted outcome exactly cuts it.
+    weights[~treated] = tilted(weights[~treated], untreated[~treated], untreated[treated & compared].mean())
+    effective = effective_rows(weights[~treated])
     effect, error = weighted_gap(outcome - untreated, treated, weights, groups)
     on_all = None
     if np.mean(~compared | (odds < min(usual, 1) / _LONELY_ODDS)) <= _MOST_LONELY_FOR_ALL:
