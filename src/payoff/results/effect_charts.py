@@ -23,7 +23,7 @@ def overlap_chart(edges: Sequence[float], counts: Mapping[str, Iterable[float]],
         for point in points(start=edges[:-1], end=edges[1:], rows=heights)
     ]
     # Logarithms keep a few like rows in sight beside thousands of unlike ones.
-    ticks = {"values": [0, *(10**power for power in range(1, 9))], "format": ","}
+    ticks = {"values": [0, *(10**power for power in range(1, 9))], "format": ",d"}
     y = {**Axis("Rows (log scale)").encoding("rows"), "scale": {"type": "symlog"}, "axis": ticks}
     place = {"x": x.encoding("start"), "x2": {"field": "end"}, "y": y, "y2": {"field": "floor"}}
     encoding = {**place, "color": colour_by(list(counts))}

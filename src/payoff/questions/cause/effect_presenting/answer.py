@@ -62,7 +62,8 @@ def _headline(study: Study, account: Account, naive: Estimate) -> list[str]:
         verb, size = ("raised", effect) if effect.value > 0 else ("lowered", effect.negated())
         claim = [
             f"{cause} {verb} {outcome} by {change(study, size.value)}.",
-            f"That is {account.whom} (95%: {in_units(study, size).span()}), if the assumptions below hold.",
+            f"The 95% interval is {in_units(study, size).span()}.",
+            f"That is {account.whom}, if the assumptions below hold.",
         ]
     else:
         claim = [
