@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from payoff.errors import InputError
+from payoff.questions.cause.effect import effect
 from payoff.questions.cause.uplift import uplift
 from payoff.questions.data.audit import audit
 from payoff.questions.data.query import query
@@ -31,6 +32,7 @@ __all__ = [
     "audit",
     "decide",
     "demo",
+    "effect",
     "evaluate",
     "explain",
     "query",

@@ -46,5 +46,7 @@ def flag(option: str, value: object = None) -> str:
     name = "--" + option.replace("_", "-")
     if value is None:
         return name
-    typed = shlex.quote(str(value))
-    return f"{name}={typed}" if str(value).startswith("--") else f"{name} {typed}"
+    text = str(value)
+    # A condition's own quotes read better inside double ones, where nothing else in it means something to a shell.
+    typed = f'"{text}"' if "'" in text and not set(text) & set('"$`\\!') else shlex.quote(text)
+    return f"{name}={typed}" if text.startswith("--") else f"{name} {typed}"
