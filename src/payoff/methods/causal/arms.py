@@ -70,7 +70,7 @@ def read_arms(table: Table, treatment: str | None, control: object | None = None
         held = f"only one value, {found.labels[0]}" if len(used) else "no values"
         raise InputError(f"{name} has {held}. A comparison needs rows from two arms or more.")
 
-    first = _obvious_control(found.labels) if control is None else found.place(control, "--control")
+    first = obvious_control(found.labels) if control is None else found.place(control, "--control")
     if first is None and ask:
         raise InputError(
             f"which value of {name} is the control: {words.listed(found.labels, joiner='or')}? "
@@ -85,7 +85,7 @@ def read_arms(table: Table, treatment: str | None, control: object | None = None
     return Arms(name, labels, places[codes], notes)
 
 
-def _obvious_control(labels: Sequence[str]) -> int | None:
+def obvious_control(labels: Sequence[str]) -> int | None:
     keys = category_keys(pl.Series(labels))
     for pattern in _CONTROL_NAMES:
         if found := [place for place, key in enumerate(keys) if re.fullmatch(pattern, key)]:

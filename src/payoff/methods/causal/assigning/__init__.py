@@ -1,0 +1,1 @@
+"""Planning a trial, and putting people in its arms."""

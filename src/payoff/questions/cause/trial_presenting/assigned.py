@@ -1,0 +1,78 @@
+"""Who went to which arm, and why the arms got those shares."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from payoff import words
+from payoff.findings import Finding
+from payoff.measures.intervals import Estimate
+from payoff.methods.causal.assigning.allotment import Allotment
+from payoff.methods.causal.assigning.assignment import Assignment
+from payoff.questions.cause.trial_presenting.shared import Scale, resting_on
+from payoff.results.page import Bar, Bars, Page, sheet
+from payoff.results.result import Result
+from payoff.tables.table import Table
+from payoff.tables.write import Rows
+
+
+def present_assignment(allotment: Allotment, assignment: Assignment | None, tables: Sequence[Table]) -> Result:
+    records: list[dict[str, Any]] = [
+        {"arm": label, "share": share} for label, share in zip(allotment.labels, allotment.shares, strict=True)
+    ]
+    columns: dict[str, Any] = {"Arm": lambda arm: arm["arm"], "Share": lambda arm: words.percent(arm["share"])}
+    shares = words.listed([f"{words.percent(arm['share'])} to {arm['arm']}" for arm in records])
+    headline, assumptions, findings = f"Give the next batch {shares}.", [], list(allotment.findings)
+    figures, rows, next_step = {}, None, ""
+
+    if assignment:
+        counts = dict(assignment.added["arm"].drop_nulls().value_counts(sort=True).sort("arm").iter_rows())
+        records += [{"arm": label, "share": 0.0} for label in counts if label not in allotment.labels]
+        for record in records:
+            record["rows"] = counts.get(record["arm"], 0)
+        columns["Rows"] = lambda arm: f"{arm['rows']:,}"
+        given = words.listed([f"{arm['rows']:,} to {arm['arm']}" for arm in records])
+        headline = f"Assigned {words.count(sum(counts.values()), 'row')}: {given}."
+        figures, rows = {"rows": Estimate(sum(counts.values()))}, Rows(assignment.added, assignment.table)
+        findings += [*assignment.findings, *rows.findings(), *_strata_warning(assignment)]
+        assumptions += [
+            f"Each {assignment.id} stays the same from list to list, as do the arms' names.",
+            f'No other test of these people is called "{assignment.name}": give each its own --name.',
+        ]
+        options = f"{words.flag('treatment', rows.added_names()[0])} {words.flag('id', assignment.id)}"
+        next_step = (
+            "Save the list with --rows list.csv. When the results are in:\n"
+            f"  payoff experiment list.csv {options} --outcomes results.csv --target OUTCOME"
+        )
+
+    if evidence := allotment.evidence:
+        for record, *seen in zip(records, evidence.rows, evidence.means, evidence.chances, strict=False):
+            record.update(zip(("rows_so_far", "mean", "chance_of_best"), seen, strict=True))
+        scale = Scale(evidence.is_rate)
+        columns |= {
+            "Rows so far": lambda arm: f"{arm.get('rows_so_far', 0):,}",
+            "Result so far": lambda arm: scale.level(arm["mean"]) if arm.get("rows_so_far") else None,
+            "Chance of being best": lambda arm: (
+                words.percent(arm["chance_of_best"]) if arm.get("rows_so_far") else None
+            ),
+        }
+        assumptions += [
+            f"More {evidence.measure} is better (for a loss, pass --value -1), and the outcomes so far are final.",
+            f"Every arm keeps at least {words.percent(evidence.floor)}, so that its effect can still be measured.",
+            "The propensity column stays with the rows: batches with different shares cannot be compared without it.",
+        ]
+
+    table = sheet("The arms", "", records, columns)
+    bars = [Bar(arm["arm"], arm["share"], words.percent(arm["share"])) for arm in records]
+    lead = [Bars("Shares", "A new row's chance of each arm.", bars, wide=True), table]
+    result = Result(
+        headline, figures, {"arms": records}, findings, row_table=rows, summary=[table], next_step=next_step
+    )
+    return resting_on(result, assumptions, tables, lambda: Page(lead=lead))  # type: ignore[arg-type]
+
+
+def _strata_warning(assignment: Assignment) -> list[Finding]:
+    message = (
+        f"The shares hold exactly within {words.listed(assignment.strata)}, which depends on who is in the list. "
+        "To lengthen it and move nobody, pass this assignment as --previous."
+    )
+    return [Finding("strata", message, tuple(assignment.strata))] if assignment.strata else []
