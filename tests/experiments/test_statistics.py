@@ -1,5 +1,6 @@
 import experiments as simulated
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.formula.api as smf
@@ -32,7 +33,7 @@ def effect(table, **options):
 
 
 def fitted(formula, table, **options):
-    return smf.wls(formula, table.to_dict(as_series=False), **options)
+    return smf.wls(formula, pd.DataFrame(table.to_dict(as_series=False)), **options)
 
 
 @pytest.mark.parametrize("arms", [("control", "offer"), ("control", "offer", "phone")])
@@ -71,7 +72,9 @@ def test_groups_in_both_arms_agree_with_clustered_errors():
 def test_groups_differ_by_welchs_analysis_of_variance():
     table = trial()
     result = payoff.experiment(table, target="y", by="zone")
-    assert result.figures["p_value"].value == pytest.approx(anova_oneway(table["y"], table["zone"].to_numpy()).pvalue)
+    assert result.figures["p_value"].value == pytest.approx(
+        anova_oneway(table["y"].to_numpy(), table["zone"].to_numpy()).pvalue
+    )
     assert "does not show" in result.tables["assumptions"][0]["assumption"]
 
 
@@ -122,3 +125,15 @@ def test_the_p_value_and_both_intervals_tell_one_story(seed, comparisons, progre
 @pytest.mark.parametrize("world", simulated.WORLDS)
 def test_identical_arms_are_seldom_called_different(world):
     assert simulated.false_alarms(simulated.WORLDS[world], tests=100) <= 0.1
+
+
+@pytest.mark.parametrize("rare", ["offer", "phone"])
+def test_a_long_table_has_the_same_arms_however_they_are_spelt(rare):
+    spelt = np.resize(["offer", "Control", "offer ", None, "n/a", "Control", "offer"], 140_000)
+    spelt[2] = rare
+    table = pl.DataFrame({"arm": spelt.tolist(), "y": np.arange(140_000) % 3})
+    result = read(pl.concat([table, table[2]]))
+    assert [(arm["arm"], arm["rows"]) for arm in result.tables["arms"]][:2] == [
+        ("Control", 40_000),
+        ("offer", 60_001 if rare == "offer" else 59_999),
+    ]

@@ -16,6 +16,7 @@ from payoff.options import Amount
 from payoff.tables.amounts import checked_amount
 from payoff.tables.categories import category_key, category_keys
 from payoff.tables.column import Column, Field
+from payoff.tables.kinds import glance
 from payoff.tables.table import Table
 
 MOST_ARMS = 50
@@ -26,6 +27,7 @@ _CONTROL_NAMES = (
     r"((arm|group|variant|version)[\W_]?)?(a|old|original|current|existing|default)([\W_]page)?",
 )
 _SYNONYMS = ({"0", "false", "no"}, {"1", "true", "yes"})
+_MANY_ROWS, _FEW_SPELLINGS = 100_000, 6
 _MOST_LEVELS = 20
 _FEWEST_EXPECTED = 5
 
@@ -59,13 +61,14 @@ def read_arms(table: Table, treatment: str | None, control: object | None = None
     """Where no control is named or obvious, refuse; or, without `ask`, take the first in order and say so."""
     if treatment is None:
         raise InputError("name the column that says which arm each row was in, with --treatment.")
-    field = table.typed_as(Column(table.resolve(treatment, "--treatment"), "category"))
-    name, count = field.name, len(field.levels)
+    name = table.resolve(treatment, "--treatment")
+    levels, codes = _levels_and_codes(table, name)
+    count = len(levels)
     if count > MOST_ARMS:
         raise InputError(f"{name} has {count:,} different values, and at most {MOST_ARMS} can be compared. Group them.")
-    codes = field.codes if table.damaged is None else np.where(table.damaged, count, field.codes)
+    codes = codes if table.damaged is None else np.where(table.damaged, count, codes)
     used = np.flatnonzero(np.bincount(codes, minlength=count + 1)[:count])
-    found = Arms(name, tuple(field.levels.gather(used)), codes)
+    found = Arms(name, tuple(levels.gather(used)), codes)
     if len(used) < 2:
         held = f"only one value, {found.labels[0]}" if len(used) else "no values"
         raise InputError(f"{name} has {held}. A comparison needs rows from two arms or more.")
@@ -83,6 +86,23 @@ def read_arms(table: Table, treatment: str | None, control: object | None = None
     message = f"{name} = {labels[0]} was taken as the control. To compare with another, pass --control."
     notes = (Finding("control-chosen", message, (name,), routine=first is not None),) if control is None else ()
     return Arms(name, labels, places[codes], notes)
+
+
+def _levels_and_codes(table: Table, name: str) -> tuple[pl.Series, Ints]:
+    """Where a glance shows every spelling, comparing with each is several times faster than hashing every cell."""
+    column, cells = Column(name, "category"), table.stored.get_column(name).alias("cell")
+    if table.origin is None and len(cells) > _MANY_ROWS:
+        sample = glance(cells)
+        firsts = sample.arg_unique()
+        holds = [(cells == spelling).fill_null(False) for spelling in sample.gather(firsts[:_FEW_SPELLINGS])]
+        if holds and sum(each.sum() for each in holds) == cells.count():
+            field = replace(table, stored=sample.to_frame(name)).typed_as(column)
+            codes = np.full(len(cells), len(field.levels), np.int8)
+            for each, first in zip(holds, firsts, strict=True):
+                codes += each.to_numpy() * np.int8(field.codes[first] - len(field.levels))
+            return field.levels, codes
+    field = table.typed_as(column)
+    return field.levels, field.codes
 
 
 def obvious_control(labels: Sequence[str]) -> int | None:

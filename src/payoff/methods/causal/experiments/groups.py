@@ -58,7 +58,7 @@ def compare_groups(table: Table, results: Table | None, options: dict[str, Any])
     gaps = [contrast(means, place, Caution(design.arms - 1), spread) for place in range(1, design.arms)]
     p_value = gaps[0].p_value if len(gaps) == 1 else all_equal_p_value(means.mean, variances, means.degrees)
     notes = [*trial.findings, *grouped.all_findings()]
-    if small := np.count_nonzero(counts[~shown]):
+    if small := int(np.count_nonzero(counts[~shown])):
         message = f"{words.count(small, 'group')} of {name} had too few rows to compare, and counted as blank."
         notes.append(Finding("small-subgroup", message, (name,), routine=True))
     levels = [level.within(0, 1) for level in levels] if trial.outcome.is_rate else levels

@@ -113,7 +113,7 @@ def _match(listed: pl.Series, seen: pl.Series, arms: Arms, file: str) -> tuple[I
     found = found.fill_null(loose)
     rows = found.fill_null(-1).to_numpy().copy()
     if not (rows >= 0).any():
-        examples = " against ".join(f'"{ids.drop_nulls().first()}"' for ids in (seen, listed))
+        examples = " against ".join(f'"{ids.drop_nulls().first()!s}"' for ids in (seen, listed))
         raise InputError(f"no identifier in {file} is in an arm of the list ({examples}). Check --id and its spelling.")
     if strangers := found.null_count():
         message = (

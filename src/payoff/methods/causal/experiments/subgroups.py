@@ -67,7 +67,7 @@ def break_down(
         labels, codes = levels_of(trial.table.typed(name))
         slices[name], small, codes = [], 0, codes[trial.known]
         for place, label in enumerate([*labels, "(blank)"]):
-            rows = np.flatnonzero(codes == place)
+            rows: Ints = np.flatnonzero(codes == place)
             large = design.take(rows).units() >= FEWEST_ROWS_SHOWN
             if large[0] and large[1:].any():
                 slices[name].append((label, rows[large[design.arm[rows]]], np.flatnonzero(large)))

@@ -90,7 +90,7 @@ def check_sizes(trial: TrialRows, units: Floats) -> None:
 
 
 def _unassigned(table: Table, arms: Arms) -> list[Finding]:
-    count = np.count_nonzero(arms.of_row < 0)
+    count = int(np.count_nonzero(arms.of_row < 0))
     message = f"Left out {words.count(count, 'row')} of {len(table):,} with no {arms.column}."
     return [Finding("blank-arm", message, (arms.column,), routine=True)] if count else []
 
