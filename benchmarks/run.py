@@ -19,6 +19,9 @@ BENCHMARKS = (
     "reasons",
     "data_worth",
     "estimator_checks",
+    "uplifting",
+    "experiments",
+    "effects",
 )
 
 if __name__ == "__main__":

@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from payoff.errors import InputError
+from payoff.questions.cause.assign import assign
 from payoff.questions.cause.effect import effect
+from payoff.questions.cause.experiment import experiment
 from payoff.questions.cause.uplift import uplift
 from payoff.questions.data.audit import audit
 from payoff.questions.data.query import query
@@ -29,11 +31,13 @@ __all__ = [
     "Regressor",
     "Result",
     "__version__",
+    "assign",
     "audit",
     "decide",
     "demo",
     "effect",
     "evaluate",
+    "experiment",
     "explain",
     "query",
     "score",

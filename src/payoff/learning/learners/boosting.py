@@ -106,7 +106,7 @@ def fit_booster(lesson: Lesson) -> Any:
 
         def after_iteration(progress: Any) -> bool:
             """We stop the fit ourselves, to know which round is its last."""
-            losses = next(iter(progress.metrics.get("validation", {}).values()), [])
+            losses: list[float] = next(iter(progress.metrics.get("validation", {}).values()), [])
             is_stale = len(losses) > patience and min(losses[-patience:]) >= min(losses[:-patience])
             is_last = is_stale or progress.iteration >= chosen["iterations"]
             pause(is_last)

@@ -21,6 +21,7 @@ from payoff.learning.target import Target
 from payoff.learning.tasks import Binary, Multinomial
 from payoff.measures.probabilities import sigmoid, softmax
 from payoff.methods.causal.arms import Arms, read_propensity, unbalanced_columns
+from payoff.methods.causal.shares import recorded_propensity
 from payoff.tables.deriving import made_from
 from payoff.tables.table import Table
 
@@ -54,7 +55,7 @@ def frame_trial(
     table: Table, new: Table | None, target: Target, arms: Arms, amounts: Collection[str], options: Any, pool: Executor
 ) -> FramedTrial:
     adjusted = named_columns(table, options, "adjust")
-    propensity = next(iter(named_columns(table, options, "propensity")), None)
+    propensity = next(iter(named_columns(table, options, "propensity")), None) or recorded_propensity(table, arms)
     design = {arms.column: "treatment"} | ({propensity: "propensity"} if propensity else {})
     _check_options(table, target, design, adjusted, options)
     problem = _frame(table, new, target, arms, design, amounts, options)

@@ -8,7 +8,7 @@ from payoff.methods.causal.experiments.checks import p_text
 from payoff.methods.causal.experiments.groups import Comparison
 from payoff.questions.cause.trial_presenting.shared import Scale, contrast_record, p_cell, resting_on
 from payoff.results.charts import Axis
-from payoff.results.interval_chart import interval_chart
+from payoff.results.forest_plot import forest_plot
 from payoff.results.page import Chart, Page, Sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table
@@ -54,7 +54,7 @@ def present_groups(comparison: Comparison, tables: Sequence[Table]) -> Result:
 
     def page() -> Page:
         axis = Axis(name, "~%" if scale.is_rate else ",~r", zero=False)
-        chart = interval_chart([labels[at] for at in order], [means[at] for at in order], axis, zero=False)
+        chart = forest_plot([labels[at] for at in order], [means[at] for at in order], axis, zero=False)
         return Page(lead=[Chart(f"{name} by {column}", "Each group with its own 95% interval.", chart, True), table])
 
     figures = {"p_value": Estimate(comparison.p_value), "rows": Estimate(sum(comparison.rows))}

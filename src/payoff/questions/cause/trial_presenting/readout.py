@@ -11,7 +11,7 @@ from payoff.methods.causal.experiments.reading import Readout
 from payoff.methods.causal.experiments.subgroups import Breakdown
 from payoff.questions.cause.trial_presenting import readout_words as said
 from payoff.questions.cause.trial_presenting.shared import Scale, contrast_record, p_cell, relative_text, resting_on
-from payoff.results.interval_chart import interval_chart
+from payoff.results.forest_plot import forest_plot
 from payoff.results.page import Block, Chart, Page, Section, Sheet, Tile, sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table
@@ -105,12 +105,12 @@ def _page(readout: Readout) -> Page:
         ),
         Tile(scale.heading("Effect"), scale.change(effect.effect), scale.span(effect.estimate)),
     ]
-    chart = interval_chart(others, [scale.drawn(each.estimate) for each in readout.effects], scale.axis("Effect"))
+    chart = forest_plot(others, [scale.drawn(each.estimate) for each in readout.effects], scale.axis("Effect"))
     sentence = f"Against {control}. A range that crosses the dashed line could be chance."
     blocks: list[Block] = [Chart(f"Effect on {name}", sentence, chart, wide=profit is None)]
     if profit:
         tiles.append(Tile("Profit", words.rounded(profit.total.value), profit.total.span()))
-        chart = interval_chart(others, [each.estimate for each in profit.by_arm], Scale().axis("Profit a row"))
+        chart = forest_plot(others, [each.estimate for each in profit.by_arm], Scale().axis("Profit a row"))
         blocks.append(Chart("Profit", f"What a row earns after costs, over what it would in {control}.", chart))
     sections = [_subgroups(readout, by) for by in readout.breakdowns if by.subgroups]
     return Page(tiles, [*blocks, _arms_sheet(readout)], [*sections, _checks(readout)])
@@ -122,7 +122,7 @@ def _subgroups(readout: Readout, by: Breakdown) -> Section:
     for arm in sorted({each.arm for each in by.subgroups}):
         own = [each for each in by.subgroups if each.arm == arm]
         estimates = [scale.drawn(each.contrast.estimate) for each in own]
-        chart = interval_chart([each.level for each in own], estimates, scale.axis("Effect"))
+        chart = forest_plot([each.level for each in own], estimates, scale.axis("Effect"))
         charts.append(Chart(arms[arm], f"Against {arms[0]}, in each subgroup.", chart, wide=len(arms) == 2))
     return Section(f"By {by.column}", [*charts, _subgroup_sheet(readout, by)], said.subgroup_verdict(by))
 

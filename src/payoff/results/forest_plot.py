@@ -6,7 +6,7 @@ from payoff.measures.intervals import Estimate
 from payoff.results.charts import ACCENT, MUTED, WARM, Axis, Spec, layered, points
 
 
-def interval_chart(labels: Sequence[str], estimates: Sequence[Estimate], axis: Axis, *, zero: bool = True) -> Spec:
+def forest_plot(labels: Sequence[str], estimates: Sequence[Estimate], axis: Axis, *, zero: bool = True) -> Spec:
     """With `zero`, a dashed line marks no effect, and an interval that crosses it is grey."""
     lows = [each.value if each.low is None else each.low for each in estimates]
     highs = [each.value if each.high is None else each.high for each in estimates]
