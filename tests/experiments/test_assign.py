@@ -32,14 +32,28 @@ def test_a_longer_or_reordered_list_moves_nobody(rows, seed):
     assert arms(table.sample(rows, shuffle=True, seed=seed)).items() <= arms(table).items()
 
 
-def test_strata_hold_the_shares_and_previous_keeps_everyone():
+def test_a_longer_list_moves_nobody_under_strata():
     table = customers()
-    first = payoff.assign(table.head(500), id="customer_id", strata="plan").rows
+    assert arms(table.sample(400, shuffle=True, seed=1), strata="plan").items() <= arms(table, strata="plan").items()
+    result = payoff.assign(table, id="customer_id", strata="plan")
+    counted = {(plan, arm): rows for plan, arm, rows in result.rows.group_by("plan", "arm").len().iter_rows()}
+    assert {(line["stratum"], line["arm"]): line["rows"] for line in result.tables["strata"]} == counted
+    assert "--covariate plan" in result.next_step
+
+
+def test_a_plan_refuses_what_it_would_not_use():
+    with pytest.raises(payoff.InputError, match="--strata is for assigning"):
+        payoff.assign(base_rate=0.05, effect=0.01, strata="plan")
+
+
+def test_exact_strata_hold_the_shares_and_previous_keeps_everyone():
+    table = customers()
+    first = payoff.assign(table.head(500), id="customer_id", strata="plan", exact=True).rows
     for part in first.partition_by("plan"):
         assert abs((part["arm"] == "control").sum() - len(part) / 2) <= 0.5
     before = dict(first.select("customer_id", "arm").iter_rows())
-    assert arms(table.head(500).reverse(), strata="plan") == before
-    assert before.items() <= arms(table, strata="plan", previous=first).items()
+    assert arms(table.head(500).reverse(), strata="plan", exact=True) == before
+    assert before.items() <= arms(table, strata="plan", exact=True, previous=first).items()
 
 
 def test_history_shifts_the_shares_and_experiment_undoes_the_shift():
@@ -63,6 +77,10 @@ def test_sample_sizes_agree_with_statsmodels():
     assert figure(payoff.assign(base_rate="5%", effect="10%"), "sample_per_arm") == pytest.approx(rate, abs=1)
     number = TTestIndPower().solve_power(0.25, alpha=0.05, power=0.9)
     assert figure(payoff.assign(deviation=8, effect=2, power=0.9), "sample_per_arm") == pytest.approx(number, abs=1)
+
+
+def test_a_plan_counts_its_gain_in_cases_for_a_rate():
+    assert "138 more cases" in payoff.assign(base_rate="5%", effect="10%", population=100_000).headline
 
 
 def test_the_best_test_size_earns_most_in_simulation():

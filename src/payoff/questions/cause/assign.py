@@ -8,6 +8,7 @@ from payoff.results.result import Result
 from payoff.words import flag
 
 _FOR_PLANNING = ("effect", "base_rate", "deviation", "mean", "power", "population")
+_FOR_A_TABLE = ("strata", "exact", "previous")
 _FOR_HISTORY = ("target", "positive", "cost", "absent", "floor", "propensity", "group")
 
 
@@ -15,7 +16,8 @@ class AssignOptions(Results, Learning, Reading, Output, total=False):
     id: Annotated[str, "COL", "What to randomise: the person, or the store or household."]
     arm: Annotated[Names, "NAME=SHARE", "An arm and its share, such as control=10%. By default, two halves."]
     name: Annotated[str, "NAME", "The experiment's name. Another name gives an independent draw."]
-    strata: Annotated[Names, "COL", "Hold the shares exactly within each value of this column."]
+    strata: Annotated[Names, "COL", "Show the split within each value of this column, and allow for it in reading."]
+    exact: Annotated[bool, "", "Hold the shares to a row in each stratum. To lengthen the list, pass --previous."]
     previous: Annotated[Source, "FILE", "An earlier assignment. Everyone in it keeps their arm."]
     history: Annotated[Source, "FILE", "The arms and --target so far. Better arms then get larger shares."]
     floor: Annotated[float | str, "SHARE", "With --history, the least share of any arm. Usually 10%."]
@@ -49,6 +51,8 @@ def assign(table: Source = None, **options: Unpack[AssignOptions]) -> Result:
             raise InputError(f"{flag(option)} plans a test. Drop it, or give no table and no --history.")
         if option in _FOR_HISTORY and "history" not in options:
             raise InputError(f"{flag(option)} is about the results so far. Give them with --history, or drop it.")
+        if option in _FOR_A_TABLE and table is None:
+            raise InputError(f"{flag(option)} is for assigning rows. Give the table of those rows, or drop it.")
     if is_plan:
         return present_plan(read_aim(settings), fixed_allotment(settings))
 
@@ -66,5 +70,7 @@ def assign(table: Source = None, **options: Unpack[AssignOptions]) -> Result:
     identified = [each for each in others if each is previous or each.find(id_name or "")]
     earlier = earlier_arms(identified, id_name, options.get("treatment", "arm"))
     name = str(options.get("name", "experiment")).strip() + (f"#{options['seed']}" if options.get("seed") else "")
-    assignment = assign_rows(rows, id_name, name, allotment, names(options, "strata"), earlier)
+    assignment = assign_rows(
+        rows, id_name, name, allotment, names(options, "strata"), earlier, exact=options.get("exact", False)
+    )
     return present_assignment(allotment, assignment, [rows, *others])

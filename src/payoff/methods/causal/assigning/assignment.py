@@ -25,13 +25,23 @@ class Assignment:
     id: str
     name: str
     strata: list[str]
+    # Each row's stratum, in words.
+    stratum: pl.Series
+    is_exact: bool
     # The columns `arm` and `propensity`.
     added: pl.DataFrame
     findings: list[Finding]
 
 
 def assign_rows(
-    table: Table, id_name: str | None, name: str, allotment: Allotment, strata: Sequence[str], earlier: pl.DataFrame
+    table: Table,
+    id_name: str | None,
+    name: str,
+    allotment: Allotment,
+    strata: Sequence[str],
+    earlier: pl.DataFrame,
+    *,
+    exact: bool,
 ) -> Assignment:
     """`earlier` comes from `earlier_arms`: those people stay where they were."""
     if id_name is None:
@@ -40,11 +50,12 @@ def assign_rows(
     keys = identifier_keys(read_identifiers(table, id_name))
     if not keys.count():
         raise InputError(f"{id_name} is blank in every row. Name the column that identifies each person with --id.")
-    rows = pl.DataFrame({"key": keys, "stratum": _strata(table, strata)})
+    stratum_keys, stratum = _strata(table, strata)
+    rows = pl.DataFrame({"key": keys, "stratum": stratum_keys})
     people = rows.drop_nulls("key").group_by("key").agg(pl.col("stratum").min())
     new = people.join(earlier, on="key", how="anti")
     places = positions(name, new["key"])
-    if strata and len(new):
+    if exact and len(new):
         places = evened(name, places, new["stratum"])
     # In alphabetical order, so that the order of the options moves nobody.
     order = np.argsort([label.lower() for label in allotment.labels])
@@ -65,7 +76,7 @@ def assign_rows(
     if stayed := len(people) - len(new):
         message = f"{stayed:,} of {len(people):,} were assigned before, and keep their arm and propensity."
         notes.append(Finding("kept-arm", message, (id_name,), routine=bool(len(new))))
-    return Assignment(table, id_name, name, list(strata), added.select("arm", "propensity"), notes)
+    return Assignment(table, id_name, name, list(strata), stratum, exact, added.select("arm", "propensity"), notes)
 
 
 def earlier_arms(tables: Sequence[Table], id_name: str | None, treatment: str) -> pl.DataFrame:
@@ -81,10 +92,12 @@ def earlier_arms(tables: Sequence[Table], id_name: str | None, treatment: str) -
     return pl.concat(parts).drop_nulls().unique("key", keep="first")
 
 
-def _strata(table: Table, names: Sequence[str]) -> pl.Series:
-    joined = pl.repeat("", len(table), eager=True)
+def _strata(table: Table, names: Sequence[str]) -> tuple[pl.Series, pl.Series]:
+    """Each row's stratum as a key, which no change of spelling alters, and in words."""
+    joined = shown = pl.repeat("", len(table), eager=True)
     for name in names:
         field = table.typed(name)
         labels, codes = levels_of(field) if field.is_numeric else (field.levels.to_list(), field.codes)
         joined = joined + "|" + category_keys(pl.Series([*labels, ""])).gather(codes)
-    return joined
+        shown = shown + ", " + pl.Series([*labels, "(blank)"]).gather(codes)
+    return joined, shown.str.strip_prefix(", ")

@@ -68,6 +68,7 @@ class Adjustment:
 def adjust(study: Study, executor: Executor) -> Adjustment:
     treated, outcome, groups = study.treated, study.outcome, study.groups
     _check_size(study)
+    _check_separation(study)
     encoder = fit_encoder(study.rows, study.control_fields(), logs=False)
     features = encoder.encode(study.rows)
     seeds = random_stream(study.seed, "deals").integers(2**31, size=_DEALS if len(treated) <= _MOST_REDEALT else 1)
@@ -131,21 +132,33 @@ def _check_size(study: Study) -> None:
             )
 
 
+def _check_separation(study: Study) -> None:
+    """The overlap check would refuse this too, but only after models that are slowest where one column tells all."""
+    for field in study.control_fields():
+        for _, values in _aspects(field):
+            treated, untreated = values[study.treated], values[~study.treated]
+            if treated.min() > untreated.max() or treated.max() < untreated.min():
+                raise _no_overlap("100% of the treated rows have no untreated rows like them", field.name)
+
+
+def _no_overlap(reason: str, column: str) -> InputError:
+    return InputError(
+        f"{reason}, so no adjustment can compare the two sides. They differ most in {column}. If that only "
+        f"records or follows the treatment, pass {words.flag('ignore', column)}; if a cutoff in it decided "
+        "who was treated, use --running and --cutoff."
+    )
+
+
 def _check_overlap(study: Study, compared: Mask, effective: float) -> list[Finding]:
     lonely = study.treated & ~compared
     share = lonely.sum() / study.treated.sum()
     if share > _MOST_LONELY or effective < FEWEST_ROWS / 2:
-        column = _balance(study, np.ones(len(compared)))[0].column
         reason = (
             f"{words.percent(share)} of the treated rows have no untreated rows like them"
             if share > _MOST_LONELY
             else f"only about {effective:.0f} untreated rows are like the treated"
         )
-        raise InputError(
-            f"{reason}, so no adjustment can compare the two sides. They differ most in {column}. If that only "
-            f"records or follows the treatment, pass {words.flag('ignore', column)}; if a cutoff in it decided "
-            "who was treated, use --running and --cutoff."
-        )
+        raise _no_overlap(reason, _balance(study, np.ones(len(compared)))[0].column)
     if not share:
         return []
     message = (

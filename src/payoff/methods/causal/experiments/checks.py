@@ -34,10 +34,10 @@ class Split:
 def check_split(trial: TrialRows, typed: Sequence[str]) -> tuple[Split, list[Finding]]:
     design = _one_row_a_unit(trial.whole)
     counts, labels = design.totals(), trial.arms.labels
-    held = words.listed([f"{count:,} {label}" for count, label in zip(counts, labels, strict=True)])
+    held = words.listed([f"{count:,} in {label}" for count, label in zip(counts, labels, strict=True)])
     if typed:
         shares = _intended(typed, trial.arms)
-        intended = [f"{words.percent(share)} {label}" for share, label in zip(shares, labels, strict=True)]
+        intended = [f"{words.percent(share)} in {label}" for share, label in zip(shares, labels, strict=True)]
         split = Split(counts, split_p_value(counts, shares), words.listed(intended))
     elif design.weights is not None:
         split = Split(counts, _weighted_split(design, design.weights), f"the probabilities in {trial.propensity}")

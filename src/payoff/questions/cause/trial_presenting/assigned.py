@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
+import polars as pl
+
 from payoff import words
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.causal.assigning.allotment import Allotment
 from payoff.methods.causal.assigning.assignment import Assignment
 from payoff.questions.cause.trial_presenting.shared import Scale, resting_on
-from payoff.results.page import Bar, Bars, Page, sheet
+from payoff.results.page import Bar, Bars, Page, Sheet, sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table
 from payoff.tables.write import Rows
+
+_MOST_SHOWN = 24
 
 
 def present_assignment(allotment: Allotment, assignment: Assignment | None, tables: Sequence[Table]) -> Result:
@@ -33,12 +37,13 @@ def present_assignment(allotment: Allotment, assignment: Assignment | None, tabl
         given = words.listed([f"{arm['rows']:,} to {arm['arm']}" for arm in records])
         headline = f"Assigned {words.count(sum(counts.values()), 'row')}: {given}."
         figures, rows = {"rows": Estimate(sum(counts.values()))}, Rows(assignment.added, assignment.table)
-        findings += [*assignment.findings, *rows.findings(), *_strata_warning(assignment)]
+        findings += [*assignment.findings, *rows.findings(), *_exact_warning(assignment)]
         assumptions += [
             f"Each {assignment.id} stays the same from list to list, as do the arms' names.",
             f'No other test of these people is called "{assignment.name}": give each its own --name.',
         ]
         options = f"{words.flag('treatment', rows.added_names()[0])} {words.flag('id', assignment.id)}"
+        options += "".join(f" {words.flag('covariate', column)}" for column in assignment.strata)
         next_step = (
             "Save the list with --rows list.csv. When the results are in:\n"
             f"  payoff experiment list.csv {options} --outcomes results.csv --target OUTCOME"
@@ -61,18 +66,42 @@ def present_assignment(allotment: Allotment, assignment: Assignment | None, tabl
             "The propensity column stays with the rows: batches with different shares cannot be compared without it.",
         ]
 
-    table = sheet("The arms", "", records, columns)
+    sheets, tabled = [sheet("The arms", "", records, columns)], {"arms": records}
+    if assignment and assignment.strata:
+        tabled["strata"] = _by_stratum(assignment)
+        sheets.append(_strata_sheet(assignment, tabled["strata"]))
     bars = [Bar(arm["arm"], arm["share"], words.percent(arm["share"])) for arm in records]
-    lead = [Bars("Shares", "A new row's chance of each arm.", bars, wide=True), table]
-    result = Result(
-        headline, figures, {"arms": records}, findings, row_table=rows, summary=[table], next_step=next_step
-    )
+    lead = [Bars("Shares", "A new row's chance of each arm.", bars, wide=True), *sheets]
+    result = Result(headline, figures, tabled, findings, row_table=rows, summary=[*sheets], next_step=next_step)
     return resting_on(result, assumptions, tables, lambda: Page(lead=lead))  # type: ignore[arg-type]
 
 
-def _strata_warning(assignment: Assignment) -> list[Finding]:
+def _by_stratum(assignment: Assignment) -> list[dict[str, Any]]:
+    rows = assignment.added.select("arm", stratum=assignment.stratum).drop_nulls("arm")
+    counts = rows.group_by("stratum", "arm").len("rows").sort("stratum", "arm")
+    return counts.with_columns(share=pl.col("rows") / pl.col("rows").sum().over("stratum")).to_dicts()
+
+
+def _strata_sheet(assignment: Assignment, records: list[dict[str, Any]]) -> Sheet:
+    sentence = (
+        "New rows were split to within a row."
+        if assignment.is_exact
+        else "Chance leaves small gaps, which --covariate allows for. For a final list, --exact closes them."
+    )
+    if len(records) > _MOST_SHOWN:
+        sentence += f" The first {_MOST_SHOWN} of {len(records):,} lines are shown."
+    columns: dict[str, Any] = {
+        "Stratum": lambda line: line["stratum"],
+        "Arm": lambda line: line["arm"],
+        "Rows": lambda line: f"{line['rows']:,}",
+        "Share": lambda line: words.percent(line["share"]),
+    }
+    return sheet(f"By {words.listed(assignment.strata)}", sentence, records[:_MOST_SHOWN], columns)
+
+
+def _exact_warning(assignment: Assignment) -> list[Finding]:
     message = (
-        f"The shares hold exactly within {words.listed(assignment.strata)}, which depends on who is in the list. "
+        "With --exact, a row's arm depends on who else is in the list. "
         "To lengthen it and move nobody, pass this assignment as --previous."
     )
-    return [Finding("strata", message, tuple(assignment.strata))] if assignment.strata else []
+    return [Finding("exact-shares", message, tuple(assignment.strata))] if assignment.is_exact else []

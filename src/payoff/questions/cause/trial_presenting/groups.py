@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from payoff.measures.contrasts import LEVEL
 from payoff.measures.intervals import Estimate
-from payoff.methods.causal.experiments.checks import p_text
+from payoff.methods.causal.experiments.checks import ALARM, p_text
 from payoff.methods.causal.experiments.groups import Comparison
 from payoff.questions.cause.trial_presenting.shared import Scale, contrast_record, p_cell, resting_on
 from payoff.results.charts import Axis
@@ -21,7 +21,8 @@ def present_groups(comparison: Comparison, tables: Sequence[Table]) -> Result:
     most, least = (f"{scale.level(means[place].value)} for {labels[place]}" for place in (order[0], order[-1]))
     observed = f"It runs from {least} to {most} ({p_text(comparison.p_value)})."
     if comparison.p_value < LEVEL:
-        headline = f"{name} really differs by {column}. {observed}"
+        verdict = "really differs" if comparison.p_value < ALARM else "seems to differ"
+        headline = f"{name} {verdict} by {column}. {observed}"
     else:
         widest = scale.size(max(max(-gap.low, gap.high) for gap in comparison.gaps))
         headline = (

@@ -42,10 +42,10 @@ def present_plan(aim: Aim, allotment: Allotment) -> Result:
     if population := aim.population:
         best = best_test_size(aim, population, arms)
         gain = float(expected_gain(aim, population, arms, np.array(best)))
-        unit = "in profit" if aim.value else "in the outcome"
+        unit = "in profit" if aim.value else "cases" if rate else "units of the outcome"
         headline += (
             f" To earn most from {population:,.0f} rows, test {best * arms:,} ({best:,} an arm) and give the rest "
-            f"whichever leads: that should gain {words.rounded(gain)} {unit} over choosing blind."
+            f"whichever leads: that should bring {words.rounded(gain)} more {unit} than choosing blind."
         )
         figures |= {"best_test_size": Estimate(best * arms), "expected_gain": Estimate(gain)}
         tiles.append(Tile("To earn most", f"{best * arms:,}", f"rows of {population:,.0f}"))
@@ -55,7 +55,7 @@ def present_plan(aim: Aim, allotment: Allotment) -> Result:
         )
         grid = np.geomspace(1, population / arms, 80)
         curve = {"Gain": (grid * arms, expected_gain(aim, population, arms, grid))}
-        chart = line_chart(curve, Axis("Rows in the test"), Axis(f"Expected gain {unit}"))
+        chart = line_chart(curve, Axis("Rows in the test"), Axis("Expected gain"))
         blocks.insert(
             0, Chart("What a test earns", "A small test picks badly; a large one leaves few to gain.", chart, True)
         )

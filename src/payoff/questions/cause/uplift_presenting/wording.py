@@ -57,6 +57,11 @@ def _the_money(campaign: Campaign) -> list[str]:
         return ["No row that would pay is left within the limits." if some_pay else "No row is expected to pay."]
     profit, best = campaign.standings[0].profit, rival(campaign)
     earned, gain = f"Expected {gain_noun(campaign)} {profit}", best.model_gain
+    if profit.value < 0:
+        return [
+            f"The model expects that to pay, but rows that had no say in it put the {gain_noun(campaign)} at {profit}, "
+            "so the trial does not show that this pays."
+        ]
     if not profit.is_clearly_positive:
         return [f"{earned}, so the trial does not show that this pays."]
     name = {
