@@ -139,3 +139,10 @@ REFUSALS = [
 def test_a_design_that_the_data_cannot_bear_is_refused(table, options, reason):
     with pytest.raises(payoff.InputError, match=reason):
         payoff.effect(table, **options)
+
+
+def test_a_column_that_gives_away_the_treatment_is_refused_before_any_learning(monkeypatch):
+    monkeypatch.delattr("payoff.methods.causal.effects.adjustment.run_race")
+    table = OFFERS.with_columns(source=pl.Series(["survey", "trial"]).gather(OFFERS["offer"]))
+    with pytest.raises(payoff.InputError, match="--ignore source"):
+        payoff.effect(table, **BY_OFFER)

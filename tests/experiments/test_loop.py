@@ -46,3 +46,15 @@ def test_the_campaigns_real_profit_is_recovered(command, tmp_path):
         cost=5,
     )
     assert 0 < read.figures["profit"].low < (100 * effect(listed) - 5)[treated].sum() < read.figures["profit"].high
+    assert "imbalance" not in [finding.code for finding in read.findings]
+
+
+def test_a_list_with_several_actions_takes_the_costs_that_made_it():
+    actions = ["mail", "mail", "call", "none", "none", "none"] * 20
+    arms = ["treated", "treated", "treated", "control", "control", None] * 20
+    listed = pl.DataFrame(
+        {"act": [1, 1, 1, 0, 0, 0] * 20, "action": actions, "arm": arms, "y": [9, 7, 8, 1, 3, 0] * 20}
+    )
+    read = payoff.experiment(listed, target="y", treatment="arm", cost=["mail=0.5", "call=4"])
+    assert read.figures["profit"].value == pytest.approx(60 * (8 - 2) - 40 * 0.5 - 20 * 4)
+    assert "4 in call" in str(read.tables["assumptions"])

@@ -137,3 +137,17 @@ def test_a_long_table_has_the_same_arms_however_they_are_spelt(rare):
         ("Control", 40_000),
         ("offer", 60_001 if rare == "offer" else 59_999),
     ]
+
+
+@pytest.mark.parametrize(("gap", "verdict"), [(0.1, "No clear"), (0.32, "seems to differ"), (0.5, "really differs")])
+def test_groups_really_differ_only_on_strong_evidence(gap, verdict):
+    table = pl.DataFrame({"g": ["a"] * 100 + ["b"] * 100, "y": np.tile([-1, 1], 100) + np.repeat([0, gap], 100)})
+    assert verdict in payoff.experiment(table, target="y", by="g").headline
+
+
+def test_quarters_of_a_number_are_cut_at_short_values():
+    table = pl.DataFrame({"x": np.arange(400) / 7, "y": np.arange(400) % 5})
+    groups = {line["group"]: line["rows"] for line in payoff.experiment(table, target="y", by="x").tables["groups"]}
+    assert groups["up to 14.1"] == (table["x"] <= 14.1).sum()
+    with pytest.raises(payoff.InputError, match="both --target and --by"):
+        payoff.experiment(table, target="x", by="x")

@@ -172,3 +172,16 @@ def test_time_groups_weights_and_blanks_are_taken():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(payoff.InputError, match=message):
         payoff.uplift(trial(0.5, 200)[0], **ARMS | options)
+
+
+def test_a_cost_with_no_value_says_what_a_case_was_taken_to_be_worth():
+    history = trial(1, rows=400)[0].with_columns(pl.col("y") > 0)
+    assert "as worth 1: --value" in payoff.uplift(history, **ARMS, cost=2).headline
+
+
+def test_a_list_that_measures_as_a_loss_is_not_called_an_expected_profit():
+    history = trial(0.5, rows=400)[0]
+    cost = 0.97 * payoff.uplift(history, **ARMS).rows["effect"].mean()
+    result = payoff.uplift(history, **ARMS, cost=cost)
+    assert figure(result, "targeted") > 0 > figure(result, "profit")
+    assert "rows that had no say in it put the profit at -" in result.headline

@@ -125,6 +125,14 @@ def read_propensity(table: Table, name: str, arms: Arms) -> Floats:
     return chances
 
 
+def holdout_columns(table: Table, arms: Arms) -> dict[str, str]:
+    """Where the arms are those of --holdout, the list's `act` and `action`, which only repeat who was treated."""
+    if arms.labels != ("control", "treated"):
+        return {}
+    found = {name: table.find(f"payoff_{name}") or table.find(name) for name in ("act", "action")}
+    return {name: column for name, column in found.items() if column and found["act"]}
+
+
 def read_costs(table: Table, arms: Arms, given: Sequence[Amount]) -> tuple[str, ...]:
     """Each arm's cost as a checked AMOUNT. One that names no arm is for all but the control; the rest are "0"."""
     costs: dict[int | None, str] = {}

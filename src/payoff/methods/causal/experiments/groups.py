@@ -39,6 +39,8 @@ def compare_groups(table: Table, results: Table | None, options: dict[str, Any])
         if options.get(option):
             raise InputError(f"--{option} is for a trial. Name the arms' column with --treatment, or drop it.")
     name = table.resolve(by[0], "--by")
+    if results is None and table.find(options.get("target", "")) == name:
+        raise InputError(f"{name} is named by both --target and --by. Give --by the column that holds the groups.")
     labels, codes = levels_of(table.typed(name))
     counts = np.bincount(codes, minlength=len(labels) + 1)[:-1]
     shown = counts >= (FEWEST_ROWS_SHOWN if np.count_nonzero(counts >= FEWEST_ROWS_SHOWN) > 1 else 2)

@@ -1,6 +1,6 @@
 """What each row brought in, less what its arm cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,11 +8,12 @@ from payoff import words
 from payoff.arrays import Floats, Mask
 from payoff.errors import InputError
 from payoff.findings import Finding
-from payoff.methods.causal.arms import Arms, read_costs
+from payoff.methods.causal.arms import Arms, holdout_columns, read_arms, read_costs
 from payoff.methods.causal.experiments.joining import Later
 from payoff.methods.causal.experiments.outcome import Outcome
 from payoff.options import Amount
 from payoff.tables.amounts import amount_values, checked_amount, columns_of
+from payoff.tables.categories import category_key
 from payoff.tables.expressions import columns_in, parse
 from payoff.tables.table import Table
 
@@ -21,7 +22,8 @@ from payoff.tables.table import Table
 class Takings:
     net: Floats
     value: str
-    costs: tuple[str, ...]
+    # The AMOUNT for each arm or action.
+    costs: dict[str, str]
     # The list's columns that the costs name, which may well differ between arms.
     cost_columns: tuple[str, ...]
     findings: tuple[Finding, ...]
@@ -56,13 +58,24 @@ def read_takings(
     else:
         source = checked_amount(value, table, "--value")
         net = outcome.values * filled(source, table, "--value", (np.abs(outcome.values) > 0) & (arms.of_row >= 0))
-    by_arm = read_costs(table, arms, costs)
+    priced = _priced_arms(table, arms, costs)
+    by_arm = read_costs(table, priced, costs)
     for place, cost in enumerate(by_arm):
         if cost != "0":
-            inside = arms.of_row == place
+            inside = priced.of_row == place
             net -= inside * filled(cost, table, "--cost", inside)
     named = tuple(name for cost in by_arm for name in columns_of(cost, table))
-    return Takings(net, source, by_arm, named, tuple(notes))
+    return Takings(net, source, dict(zip(priced.labels, by_arm, strict=True)), named, tuple(notes))
+
+
+def _priced_arms(table: Table, arms: Arms, costs: tuple[Amount, ...]) -> Arms:
+    """A list from `uplift` takes the costs that made it, which name its actions and not its arms."""
+    column = holdout_columns(table, arms).get("action")
+    named = {category_key(str(cost).partition("=")[0]) for cost in costs if "=" in str(cost)}
+    if column is None or named <= set(arms.labels) or not (held := arms.of_row == 0).any():
+        return arms
+    actions = read_arms(table, column, table.cells[column][int(held.argmax())])
+    return replace(actions, of_row=np.where(arms.of_row < 0, -1, actions.of_row))
 
 
 def _is_about(table: Table, amount: str) -> bool:

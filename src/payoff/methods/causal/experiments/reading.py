@@ -13,7 +13,7 @@ from payoff.findings import Finding
 from payoff.measures.arm_means import ArmMeans, Design, arm_means
 from payoff.measures.contrasts import Caution, Contrast, contrast
 from payoff.measures.intervals import Estimate
-from payoff.methods.causal.arms import Balance
+from payoff.methods.causal.arms import Balance, holdout_columns
 from payoff.methods.causal.experiments.checks import Split, check_attrition, check_balance, check_split
 from payoff.methods.causal.experiments.covariates import with_covariates
 from payoff.methods.causal.experiments.subgroups import Breakdown, break_down
@@ -71,6 +71,7 @@ def read_experiment(table: Table, results: Table | None, options: dict[str, Any]
 
     split, split_notes = check_split(trial, given.names(options, "share"))
     skipped = {*afterwards, *columns("ignore", "id"), trial.arms.column, trial.group or "", trial.propensity or ""}
+    skipped |= set(holdout_columns(table, trial.arms).values())
     balance, balance_notes = check_balance(trial, skipped | set(trial.takings.cost_columns if trial.takings else ()))
     notes = [*split_notes, *trial.findings, *check_attrition(trial), *balance_notes, *covariate_notes, *subgroup_notes]
     if thin := [label for label, effect in zip(trial.arms.labels[1:], effects, strict=True) if effect.widened]:

@@ -53,6 +53,8 @@ def levels_of(field: Field) -> tuple[list[str], Ints]:
         return [written(value) for value in field.levels], field.codes
     numbers = field.numbers()
     edges = np.unique(np.nanquantile(numbers, [0.25, 0.5, 0.75], method="lower"))
+    if field.kind == "number" and len(edges) > 1:
+        edges = np.unique(edges.round(max(2 - int(np.floor(np.log10(np.ptp(edges)))), 0)))
     labels = [f"over {written(low)} to {written(high)}" for low, high in pairwise(edges)]
     labels = [f"up to {written(edges[0])}", *labels, f"over {written(edges[-1])}"]
     return labels, np.where(np.isnan(numbers), len(labels), np.searchsorted(edges, numbers))

@@ -43,7 +43,8 @@ def present_assignment(allotment: Allotment, assignment: Assignment | None, tabl
             f'No other test of these people is called "{assignment.name}": give each its own --name.',
         ]
         options = f"{words.flag('treatment', rows.added_names()[0])} {words.flag('id', assignment.id)}"
-        options += "".join(f" {words.flag('covariate', column)}" for column in assignment.strata)
+        usable = [name for name in assignment.strata if assignment.table.typed(name).kind not in ("id", "text")]
+        options += "".join(f" {words.flag('covariate', name)}" for name in usable)
         next_step = (
             "Save the list with --rows list.csv. When the results are in:\n"
             f"  payoff experiment list.csv {options} --outcomes results.csv --target OUTCOME"

@@ -42,10 +42,11 @@ def present_plan(aim: Aim, allotment: Allotment) -> Result:
     if population := aim.population:
         best = best_test_size(aim, population, arms)
         gain = float(expected_gain(aim, population, arms, np.array(best)))
-        unit = "in profit" if aim.value else "cases" if rate else "units of the outcome"
+        unit = f"{'more' if aim.effect > 0 else 'fewer'} {'cases' if rate else 'units of the outcome'}"
+        unit = "more profit" if aim.value else unit
         headline += (
             f" To earn most from {population:,.0f} rows, test {best * arms:,} ({best:,} an arm) and give the rest "
-            f"whichever leads: that should bring {words.rounded(gain)} more {unit} than choosing blind."
+            f"whichever leads: that should bring {words.rounded(gain)} {unit} than choosing blind."
         )
         figures |= {"best_test_size": Estimate(best * arms), "expected_gain": Estimate(gain)}
         tiles.append(Tile("To earn most", f"{best * arms:,}", f"rows of {population:,.0f}"))

@@ -91,7 +91,7 @@ def assumptions(readout: Readout) -> list[str]:
     if any(note.code == "missing-outcome" for note in readout.findings):
         said.append("Rows with no outcome fared like the others in their arm.")
     if takings:
-        costs = [f"{cost} in {arm}" for arm, cost in zip(trial.arms.labels, takings.costs, strict=True) if cost != "0"]
+        costs = [f"{cost} in {arm}" for arm, cost in takings.costs.items() if cost != "0"]
         said.append(
             f"Each {'case' if trial.outcome.is_rate else 'unit'} of {trial.outcome.name} brings in {takings.value} "
             f"(a loss takes a minus sign), and a row costs {words.listed(costs) or 'nothing'}."

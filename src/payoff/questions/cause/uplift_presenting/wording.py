@@ -48,6 +48,8 @@ def headline(campaign: Campaign) -> str:
         sentences.append("The trial cannot tell who is moved more, so every row has its arm's average effect.")
     if not campaign.has_money:
         sentences.append("Add --value and --cost to weigh the effect against what it costs.")
+    elif campaign.model.is_binary and campaign.model.value == "1":
+        sentences.append(f"That counts each case of {campaign.model.outcome} as worth 1: --value gives its real worth.")
     return " ".join(filter(None, sentences))
 
 
