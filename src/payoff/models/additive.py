@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from payoff.arrays import Floats
+from payoff.models.batches import FEW_ROWS, sum_in_order
 
 
 class Additive(msgspec.Struct, frozen=True, tag="additive"):
@@ -17,6 +18,8 @@ class Additive(msgspec.Struct, frozen=True, tag="additive"):
     intercept: float
 
     def predict(self, features: Floats) -> Floats:
+        if len(features) <= FEW_ROWS and len(self.features):
+            return sum_in_order(self.intercept, self._lines_at_once(features))
         total = np.full(len(features), self.intercept, float)
         for line in self.lines(features):
             total += line
@@ -27,7 +30,18 @@ class Additive(msgspec.Struct, frozen=True, tag="additive"):
         for feature, knots, heights in zip(self.features, self.knots, self.heights, strict=True):
             values = features[:, feature]
             if knots[1] == knots[-1]:
-                slope = (heights[-1] - heights[0]) / (knots[-1] - knots[0])
-                yield heights[0] + slope * (values.clip(knots[0], knots[-1]) - knots[0])
+                yield _straight(values, knots, heights)
             else:
                 yield np.interp(values, knots, heights)
+
+    def _lines_at_once(self, features: Floats) -> Floats:
+        values = features[:, self.features]
+        lines = _straight(values, self.knots.T, self.heights.T).T.astype(float)
+        for bent in np.flatnonzero(self.knots[:, 1] != self.knots[:, -1]).tolist():
+            lines[bent] = np.interp(values[:, bent], self.knots[bent], self.heights[bent])
+        return lines
+
+
+def _straight(values: Floats, knots: Floats, heights: Floats) -> Floats:
+    slope = (heights[-1] - heights[0]) / (knots[-1] - knots[0])
+    return heights[0] + slope * (values.clip(knots[0], knots[-1]) - knots[0])

@@ -8,6 +8,13 @@ from payoff.arrays import Floats
 
 _CELLS_AT_ONCE = 2**19
 _BLOCK = 32
+# Up to this many rows, a loop over trees or features costs more than their arithmetic.
+FEW_ROWS = 32
+
+
+def sum_in_order(start: float, terms: Floats) -> Floats:
+    """The same bits as adding each row of `terms` in turn, which `sum` does not promise."""
+    return np.add.accumulate(np.concatenate([np.full((1, *terms.shape[1:]), start, float), terms]))[-1]
 
 
 def in_batches(score: Callable[[Floats], Floats], features: Floats, cells_per_row: int) -> Floats:

@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 
 from payoff.arrays import Floats, Ints, Mask
-from payoff.models.batches import in_batches
+from payoff.models.batches import FEW_ROWS, in_batches, sum_in_order
 
 # Between these, rows that have reached a leaf are set aside.
 _STEPS_AT_ONCE = 4
@@ -61,6 +61,8 @@ class Trees(msgspec.Struct, frozen=True, tag="trees"):
         return reached.reshape(len(self.roots), count)
 
     def mean_at(self, nodes: Ints) -> Floats:
+        if nodes.shape[1] <= FEW_ROWS:
+            return sum_in_order(0, self.values[nodes]) / len(nodes)
         total = np.zeros((nodes.shape[1], *self.values.shape[1:]))
         # Tree by tree, so that a row's sum is the same to the last bit in any batch.
         for reached in nodes:

@@ -1,6 +1,7 @@
 """From a table's columns to a matrix of numbers, the same way in training and in scoring."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Literal
 
 import msgspec
@@ -12,8 +13,8 @@ from payoff.arrays import Floats, Ints
 from payoff.errors import InputError, suggest
 from payoff.findings import Finding
 from payoff.models.imputers import Imputer, impute
-from payoff.tables.categories import category_keys
-from payoff.tables.column import Column, Field, looked_up
+from payoff.tables.categories import category_keys, plain_keys
+from payoff.tables.column import FEW_CELLS, Column, Field, looked_up
 from payoff.tables.table import Table
 
 Part = Literal["value", "month", "weekday", "day", "hour"]
@@ -54,7 +55,7 @@ class Numeric(msgspec.Struct, frozen=True, tag="numeric"):
             into[:, 1] = blank
 
 
-class Lookup(msgspec.Struct, frozen=True, tag="lookup"):
+class Lookup(msgspec.Struct, frozen=True, dict=True, tag="lookup"):
     """A category. `values` has a row for each level, then one for a blank, then one for anything else."""
 
     column: str
@@ -68,13 +69,24 @@ class Lookup(msgspec.Struct, frozen=True, tag="lookup"):
     def width(self) -> int:
         return self.values.shape[1]
 
+    @cached_property
+    def _place_of_key(self) -> dict[str, int]:
+        return {level: place for place, level in enumerate(self.levels)}
+
     def places(self, field: Field) -> Ints:
+        if (keys := plain_keys(field.values)) is not None:
+            blank = len(self.levels)
+            found = {cell: self._place_of_key.get(key, blank + 1) for cell, key in keys.items()}
+            return np.array([found.get(cell, blank) for cell in field.values.to_list()], np.int64)
         known = pl.Series(self.levels, dtype=pl.String)
         of_level = looked_up(category_keys(field.levels), known, pl.Series(np.arange(len(known))))
         return np.append(of_level.fill_null(len(known) + 1).to_numpy(), len(known))[field.codes]
 
     def encode(self, fields: Mapping[str, Field], into: Floats) -> None:
         places = self.places(fields[self.column])
+        if len(places) <= FEW_CELLS:
+            into[:] = self.values[places]
+            return
         for feature in range(self.width):
             into[:, feature] = self.values[:, feature].take(places)
 

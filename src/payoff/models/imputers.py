@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from payoff.arrays import Floats
+from payoff.models.batches import product
 
 _ROWS_AT_ONCE = 2048
 
@@ -18,7 +19,7 @@ class LinearImputer(msgspec.Struct, frozen=True, tag="linear"):
     high: np.ndarray
 
     def guesses(self, rows: Floats) -> Floats:
-        return ((rows - self.centre) @ self.weights.T + self.centre[self.features]).clip(self.low, self.high)
+        return (product(rows - self.centre, self.weights.T) + self.centre[self.features]).clip(self.low, self.high)
 
 
 class NeighbourImputer(msgspec.Struct, frozen=True, tag="neighbours"):
@@ -34,7 +35,7 @@ class NeighbourImputer(msgspec.Struct, frozen=True, tag="neighbours"):
         # A row's own blanks say nothing of who is near it.
         counts = np.ones_like(scaled)
         counts[:, self.features] = rows[:, self.features + 1] == 0
-        distance = counts @ (stored**2).T - 2 * (scaled * counts) @ stored.T
+        distance = product(counts, (stored**2).T) - 2 * product(scaled * counts, stored.T)
         guesses = np.empty((len(rows), len(self.features)))
         for place, feature in enumerate(self.features):
             donors = np.flatnonzero(self.rows[:, feature + 1] == 0)

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from payoff.arrays import Floats, Ints
+from payoff.models.batches import FEW_ROWS, sum_in_order
 
 # Enough cells at a time to keep NumPy busy, and few enough to stay in the processor's cache.
 _CELLS_AT_ONCE = 2**17
@@ -28,6 +29,9 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
     intercept: float
 
     def predict(self, features: Floats) -> Floats:
+        if 0 < len(features) <= FEW_ROWS and len(self.leaves):
+            leaves = np.concatenate(list(self._reached_by_groups(features)))
+            return sum_in_order(self.intercept, self.leaves[np.arange(len(leaves))[:, None], leaves])
         total = np.full(len(features), self.intercept, float)
         for start in range(0, len(features), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
@@ -39,6 +43,10 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
 
     def reached(self, features: Floats) -> Iterator[Ints]:
         """For each tree, the leaf of every row."""
+        for group in self._reached_by_groups(features):
+            yield from group
+
+    def _reached_by_groups(self, features: Floats) -> Iterator[Ints]:
         answers = (features.T[self.split_features] > self.split_borders[:, None]).view(np.uint8)
         step = max(_CELLS_AT_ONCE // len(features), 1)
         for first in range(0, len(self.questions), step):
@@ -47,4 +55,4 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
             for asked in questions.T[::-1]:
                 leaf += leaf
                 leaf += answers[asked]
-            yield from leaf
+            yield leaf

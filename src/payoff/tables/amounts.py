@@ -49,7 +49,8 @@ def checked_amount(amount: str | float, table: Table, option: str) -> str:
 
 def amount_values(source: str, table: Table, option: str, columns: Sequence[Column] = ()) -> Floats:
     """NaN where a row has no finite amount. `columns` fixes how the named columns are read."""
-    values = _Evaluator(table, option, columns).numbers(parse(source, option)).to_numpy()
+    node = parse(source, option)
+    values = node.value if isinstance(node, Number) else _Evaluator(table, option, columns).numbers(node).to_numpy()
     return np.broadcast_to(np.where(np.isfinite(values), values, np.nan), len(table))
 
 
@@ -82,7 +83,8 @@ class _Evaluator:
             raise InputError(f"{self.option} uses '{node.value}' as a number. Put a column's name in [brackets].")
         if node.operator in (*COMPARISONS, *_LOGIC):
             return self.truths(node).cast(pl.Float64)
-        return _OPERATORS[node.operator](*map(self.numbers, node.operands)).fill_nan(None)
+        values = _OPERATORS[node.operator](*map(self.numbers, node.operands))
+        return values.fill_nan(None) if np.isnan(values.sum()) else values
 
     def truths(self, node: Node) -> pl.Series:
         if isinstance(node, Operation) and node.operator in _LOGIC:

@@ -1,11 +1,25 @@
 """When two cells of text are the same category, and when one is blank."""
 
+import re
+
 import polars as pl
+
+from payoff.tables.column import FEW_CELLS
 
 # NA and None are absent: one is Namibia, the other an answer.
 BLANK_IN_TEXT = ("", "null", "#n/a", "n/a", "nan", "?", "\\n", "<na>")
 MAY_BE_ANSWERS = ("none", "nil", "missing", "unknown")
 BLANK_IN_NUMBERS = (*BLANK_IN_TEXT, *MAY_BE_ANSWERS, "na", "nat", "n.a.", "(blank)")
+# Text whose key is just its lower case: single-spaced ASCII that is not a padded or decimal number.
+_PLAIN = re.compile(r"0|[1-9][0-9]*|(?![-0-9.,]+\Z)[!-~]+(?: [!-~]+)*")
+
+
+def plain_keys(cells: pl.Series) -> dict[str, str] | None:
+    """The quick way, for a few cells that are all plainly spelt: the key of each distinct one."""
+    if len(cells) > FEW_CELLS:
+        return None
+    keys = {cell: cell.lower() for cell in cells.to_list() if cell is not None}
+    return keys if all(map(_PLAIN.fullmatch, keys)) else None
 
 
 def category_keys(cells: pl.Series) -> pl.Series:
@@ -32,6 +46,8 @@ def is_blank_mark(cells: pl.Series) -> pl.Series:
 
 def merge_spellings(cells: pl.Series) -> pl.Series:
     """Give every cell of a category its commonest spelling, and make blanks null."""
+    if (keys := plain_keys(cells)) is not None and len(set(keys.values()).difference(BLANK_IN_TEXT)) == len(keys):
+        return cells
     counts = cells.drop_nulls().alias("cell").value_counts(name="rows")
     counts = counts.with_columns(key=category_keys(counts["cell"]))
     commonest = pl.col("cell").sort_by(["rows", "cell"], descending=[True, False]).first().over("key")

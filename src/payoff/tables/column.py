@@ -12,6 +12,8 @@ from payoff.arrays import Floats, Ints, Mask
 from payoff.findings import Finding
 
 Kind = Literal["number", "category", "date", "text", "id"]
+# Up to this many cells, the fixed cost of a call to Polars outweighs a loop in Python.
+FEW_CELLS = 64
 
 
 class Column(msgspec.Struct, frozen=True):

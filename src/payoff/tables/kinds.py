@@ -12,6 +12,7 @@ from payoff.findings import Finding
 from payoff.tables import dates
 from payoff.tables.categories import BLANK_IN_TEXT, MAY_BE_ANSWERS, category_keys, is_blank_mark, merge_spellings
 from payoff.tables.column import Column, Field, looked_up
+from payoff.tables.few_dates import few_plain_days
 from payoff.tables.identifiers import is_named_as_code, is_named_as_date, names_an_entity, why_identifier
 from payoff.tables.numbers import THOUSANDS_LIKE, plain_numbers, spell_numbers
 from payoff.tables.ranks import ranked_field
@@ -46,6 +47,8 @@ def guess_field(name: str, cells: pl.Series, habits: Habits) -> Field:
 
 
 def _remembering(field: Field, missing: tuple[str, ...]) -> Field:
+    if field.column.missing == missing:
+        return field
     return replace(field, column=msgspec.structs.replace(field.column, missing=missing))
 
 
@@ -118,7 +121,7 @@ def _like_dates(sample: pl.Series) -> bool:
 
 
 def _without_missing(cells: pl.Series, marks: tuple[str, ...]) -> pl.Series:
-    if cells.dtype.is_float():
+    if cells.dtype.is_float() and np.isnan(cells.sum()):
         cells = cells.fill_nan(None)
     if not marks:
         return cells
@@ -169,7 +172,7 @@ def _date_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
     if cells.dtype in (pl.Date, pl.Datetime):
         return Field(column, dates.native_days(cells), "stored as dates")
     cells = cells.cast(pl.String)
-    if (moments := dates.plain_moments(cells)) is not None:
+    if (moments := few_plain_days(cells)) is not None or (moments := dates.plain_moments(cells)) is not None:
         return _parsed(Column(column.name, "date", day_first=habits.day_first), cells, moments, "holds dates")
     distinct = cells.drop_nulls().unique()
     spelt = dates.spell_dates(distinct)
