@@ -1,6 +1,7 @@
 """What every question must do. Each has a file in cases/ with any of:
 
 ARGUMENTS, which come before its tables; TABLES, by file name; OPTIONS; and NEEDED_COLUMN, if not the target.
+A question that cannot pass, such as one that never returns, sets TESTED_IN to the file that tests it instead.
 """
 
 import runpy
@@ -14,7 +15,8 @@ import payoff
 from payoff.cli.app import QUESTIONS
 from payoff.questions.question import command_line
 
-CASES = {name: runpy.run_path(Path(__file__).parent / "cases" / f"{name}.py") for name in QUESTIONS}
+EVERY_CASE = {name: runpy.run_path(Path(__file__).parent / "cases" / f"{name}.py") for name in QUESTIONS}
+CASES = {name: case for name, case in EVERY_CASE.items() if "TESTED_IN" not in case}
 READERS = [name for name, case in CASES.items() if case.get("TABLES")]
 
 
@@ -30,7 +32,7 @@ def typed(name, arguments, options):
     return shlex.split(command_line(name, arguments, options))[1:]
 
 
-@pytest.fixture(scope="module", params=QUESTIONS)
+@pytest.fixture(scope="module", params=CASES)
 def answer(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     arguments, options = prepared(request.param, folder)
@@ -80,8 +82,13 @@ def test_a_missing_column_is_named(name, cli, tmp_path):
     assert column in done.err
 
 
-@pytest.mark.parametrize("name", QUESTIONS)
+@pytest.mark.parametrize("name", CASES)
 def test_a_misspelt_keyword_is_refused(name, tmp_path):
     arguments, options = prepared(name, tmp_path)
     with pytest.raises(payoff.InputError, match='Did you mean "out"'):
         QUESTIONS[name](*arguments, **options, outt="x")
+
+
+@pytest.mark.parametrize("name", sorted(EVERY_CASE.keys() - CASES.keys()))
+def test_a_question_that_is_left_out_is_tested_elsewhere(name):
+    assert f"payoff.{name}(" in (Path(__file__).parents[1] / EVERY_CASE[name]["TESTED_IN"]).read_text(encoding="utf-8")

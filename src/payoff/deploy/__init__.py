@@ -1,0 +1,1 @@
+"""Putting a model to work outside Python: as SQL, and over HTTP."""
