@@ -1,9 +1,9 @@
 """The model file: a zip of one JSON document and NumPy arrays. Loading it runs no code."""
 
 import io
+import os
 import zipfile
 import zlib
-from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -13,22 +13,28 @@ import numpy as np
 import polars as pl
 
 from payoff.errors import InputError
+from payoff.models.archive import Members, check_all_read
+from payoff.models.checks import check_model
 from payoff.models.model import Model
 from payoff.models.predictors import Predictor, forms_in
 from payoff.models.uplift import UpliftModel
-from payoff.tables.frames import table_from_columns
 from payoff.tables.sources import read_bytes
-from payoff.tables.table import Table
 from payoff.version import __version__
+from payoff.words import shortened
 
 FORMAT = 1
 MAX_UNPACKED_BYTES = 2 * 2**30
+MAX_DOCUMENT_BYTES = 128 * 2**20
 _DOCUMENT = "model.json"
 # What a damaged archive, document or array raises on the way to a first prediction.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, pl.exceptions.PolarsError),
     *(EOFError, LookupError, ValueError, TypeError, RuntimeError, ArithmeticError, MemoryError),
 )
+
+
+class _AnyFormat(msgspec.Struct):
+    format: int
 
 
 class _Document(msgspec.Struct, omit_defaults=True):
@@ -86,47 +92,35 @@ def as_any_model(source: object) -> Model | UpliftModel:
 
 
 def read_model(path: Path) -> Model | UpliftModel:
+    if os.path.isfile(path) and path.stat().st_size > MAX_UNPACKED_BYTES:  # noqa: PTH113
+        raise InputError(f"{path.name} is over {MAX_UNPACKED_BYTES // 2**30} GB, the limit. Learn from fewer rows.")
     data = read_bytes(path)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES // 2**30} GB, the limit")
-            document = msgspec.json.decode(archive.read(_DOCUMENT), type=_Document)
-            if document.format <= FORMAT:
-                return _tried_out(_decode(document, archive))
+            if archive.getinfo(_DOCUMENT).file_size > MAX_DOCUMENT_BYTES:
+                raise ValueError(f"{_DOCUMENT} is over {MAX_DOCUMENT_BYTES // 2**20} MB, the limit")
+            members = Members(archive)
+            text = members.read(_DOCUMENT)
+            if (written := msgspec.json.decode(text, type=_AnyFormat).format) <= FORMAT:
+                return _decode(msgspec.json.decode(text, type=_Document), members)
     except _DAMAGE as error:
         raise InputError(
-            f"{path.name} is not a whole Payoff model ({str(error).rstrip('.')}). "
-            "Copy the model.payoff again, or run the command that made it."
+            f"{path.name} is not a whole Payoff model ({shortened(str(error).rstrip('.'), 200)}). "
+            "Copy the model.payoff again, or run the command that made it. If a newer Payoff did, upgrade this one."
         ) from error
     raise InputError(
-        f"{path.name} has format {document.format}, and this Payoff reads up to {FORMAT}. "
+        f"{path.name} has format {written}, and this Payoff reads up to {FORMAT}. "
         "Upgrade with `pip install --upgrade .` in a current clone."
     )
 
 
-def _decode(document: _Document, archive: zipfile.ZipFile) -> Model | UpliftModel:
-    def load(_: type, name: str) -> np.ndarray:
-        array = np.lib.format.read_array(io.BytesIO(archive.read(name)), allow_pickle=False)
-        if array.dtype.kind not in "iuf" or not np.isfinite(array).all():
-            raise ValueError(f"{name} does not hold finite numbers")
-        return array
-
-    if document.kind == "uplift":
-        return msgspec.json.decode(document.model, type=UpliftModel, dec_hook=load)
-    return msgspec.json.decode(document.model, type=Model, dec_hook=load)
-
-
-def _tried_out(model: Model | UpliftModel) -> Model | UpliftModel:
-    """Score one blank row, so that parts which do not fit together fail here and not on the user's table."""
-    apply: Callable[[Table], object]
-    if isinstance(model, UpliftModel):
-        stakes, apply = model.columns, model.scores
-    elif model.policy:
-        stakes, apply = model.policy.stakes.columns, model.prospects
-    else:
-        stakes, apply = (), model.predictions
-    names = list(dict.fromkeys(column.name for column in (*model.encoder.columns, *stakes))) or ["row"]
-    blank = table_from_columns("a blank row", names, [pl.Series([None], dtype=pl.String)] * len(names))
-    apply(blank)
+def _decode(document: _Document, members: Members) -> Model | UpliftModel:
+    if document.format < 1:
+        raise ValueError(f"there is no format {document.format}")
+    kind: Any = UpliftModel if document.kind == "uplift" else Model
+    model: Model | UpliftModel = msgspec.json.decode(document.model, type=kind, dec_hook=members.array)
+    check_all_read(msgspec.json.decode(document.model), model)
+    check_model(model)
     return model

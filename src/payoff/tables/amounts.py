@@ -103,7 +103,9 @@ class _Evaluator:
             if against and against.column.order:
                 return self._rank(node.value, against)
             if against and against.is_numeric:
-                return self.numbers(parse(node.value, self.option))
+                # Only a number may be quoted: a column named inside text would be read without being recorded.
+                quoted = parse(node.value, self.option)
+                return self.numbers(node if columns_in(quoted) or {*node.value} & {*"'\""} else quoted)
             if not isinstance(other, Name | Text):
                 return self.numbers(node)
             return pl.Series([category_key(node.value)])

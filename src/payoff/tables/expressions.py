@@ -1,5 +1,6 @@
 """Parse an AMOUNT or a CONDITION into a tree. The language has no calls, so it can run nothing."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ from payoff.errors import InputError
 from payoff.words import shortened
 
 MAX_TOKENS = 400
+MAX_CHARACTERS = 20_000
 _MAX_DEPTH = 40
 _TOKEN = re.compile(
     r"""\s*(?:
@@ -51,8 +53,9 @@ def parse(source: str, option: str) -> Node:
     try:
         return _Parser(source).whole()
     except _Unreadable as problem:
+        shown = shortened(source, 80).encode(errors="replace").decode()
         raise InputError(
-            f'cannot read {option} "{shortened(source, 80)}": {problem}. Use numbers, + - * /, and column names, '
+            f'cannot read {option} "{shown}": {problem}. Use numbers, + - * /, and column names, '
             'with awkward names in brackets, as in "0.3 * [Monthly Charges]".'
         ) from None
 
@@ -74,6 +77,10 @@ class _Unreadable(Exception):
 
 
 def _tokens(source: str) -> list[Node | str]:
+    if len(source) > MAX_CHARACTERS:
+        raise _Unreadable(f"it has over {MAX_CHARACTERS:,} characters")
+    if re.search(r"[\ud800-\udfff]", source):
+        raise _Unreadable("it has bytes that are not text")
     tokens: list[Node | str] = []
     at, end = 0, len(source.rstrip())
     while at < end:
@@ -92,7 +99,9 @@ def _token(kind: str, typed: str) -> Node | str:
     if kind == "number":
         if re.match("0+,", typed):
             raise _Unreadable("the decimal mark here is a point")
-        return Number(float(typed.replace(",", "").rstrip("%")) / (100 if typed.endswith("%") else 1))
+        if math.isinf(value := float(typed.replace(",", "").rstrip("%"))):
+            raise _Unreadable(f"{shortened(typed, 12)} is too large")
+        return Number(value / (100 if typed.endswith("%") else 1))
     if kind == "bracketed":
         return Name(typed.replace("]]", "]"))
     if kind == "text":

@@ -121,7 +121,7 @@ def _like_dates(sample: pl.Series) -> bool:
 
 
 def _without_missing(cells: pl.Series, marks: tuple[str, ...]) -> pl.Series:
-    if cells.dtype.is_float() and np.isnan(cells.sum()):
+    if cells.dtype.is_float() and np.isnan(float(cells.sum())):
         cells = cells.fill_nan(None)
     if not marks:
         return cells
