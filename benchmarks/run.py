@@ -21,7 +21,7 @@ BENCHMARKS = (
     "estimator_checks",
     "uplifting",
     "experiments",
-    "effects",
+    "effects", "serving",
 )
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from payoff.questions.data.audit import audit
 from payoff.questions.data.query import query
 from payoff.questions.data.snapshot import snapshot
 from payoff.questions.operate.score import score
+from payoff.questions.operate.serve import serve
 from payoff.questions.predict.decide import decide
 from payoff.questions.predict.demo import demo
 from payoff.questions.predict.evaluate import evaluate
@@ -42,6 +43,7 @@ __all__ = [
     "query",
     "score",
     "segment",
+    "serve",
     "snapshot",
     "train",
     "tune",

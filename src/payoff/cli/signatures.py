@@ -49,5 +49,5 @@ def _options(question: Callable[..., Any]) -> Iterator[inspect.Parameter]:
         )
         typed = list[str] if python_type == Names else python_type if python_type in (bool, int, float) else str
         yield inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[typed, described]
+            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[typed | None, described]
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 _Record = TypeVar("_Record")
-_NUMERIC = re.compile(r"[-+]?[\d.,]+[%×]?( to [-+]?[\d.,]+%?| \(.*\))?|")  # noqa: RUF001
+_NUMERIC = re.compile(r"[-+<]?[\d.,]+[%×]?( to [-+]?[\d.,]+%?| \(.*\))?|")  # noqa: RUF001
 
 
 @dataclass(frozen=True)
