@@ -156,3 +156,12 @@ def test_pivot_totals_agree_with_pandas(rows, figure):
 def test_a_pivot_whose_totals_would_mislead_is_refused(sql):
     with pytest.raises(payoff.InputError, match="--pivot"):
         payoff.query(sql, SALES, pivot=True)
+
+
+@pytest.mark.parametrize(
+    ("option", "remedy"),
+    [({"where": "paid > 3"}, "WHERE"), ({"derive": "twice=2*paid"}, "SELECT"), ({"order": "plan=a,b"}, "ORDER BY")],
+)
+def test_an_option_that_a_join_cannot_honour_is_not_dropped_in_silence(option, remedy):
+    with pytest.raises(payoff.InputError, match=remedy):
+        payoff.query("SELECT count(*) FROM t1 JOIN t2 USING (plan)", SALES, SALES, **option)

@@ -46,6 +46,7 @@ def _stem(source: str) -> str:
 
 def read_tables(sources: Mapping[str, Source], options: Reading) -> dict[str, Table]:
     """A --kind holds in whichever tables have its column."""
+    _check_reading(sources, options)
     if len(sources) == 1:
         return {name: read_table(source, options, frame_name=name) for name, source in sources.items()}
     tables, kinds = {}, names(options, "kind")
@@ -58,6 +59,17 @@ def read_tables(sources: Mapping[str, Source], options: Reading) -> dict[str, Ta
     if unmatched:
         raise InputError(f'--kind "{min(unmatched)}" names no column of these tables. Write it as COL=KIND.')
     return tables
+
+
+def _check_reading(sources: Mapping[str, Source], options: Reading) -> None:
+    if names(options, "order"):
+        raise InputError(
+            "--order would turn the labels into ranks. Drop it, and sort in the SQL: "
+            "ORDER BY list_position(['low', 'mid', 'high'], COL)."
+        )
+    for option, clause in (("where", "WHERE"), ("derive", "SELECT")):
+        if len(sources) > 1 and options.get(option):
+            raise InputError(f"--{option} is for one table, and there are {len(sources)}. Write it in the {clause}.")
 
 
 def typed_frames(tables: Mapping[str, Table]) -> dict[str, pl.DataFrame]:
