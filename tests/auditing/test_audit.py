@@ -190,3 +190,33 @@ def test_no_training_library_is_loaded(tmp_path):
     script = "import payoff, sys; payoff.audit('t.csv', target='left').to_html(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert not {"catboost", "sklearn", "pandas"} & set(loaded.stdout.split())
+
+
+def page_of(result, folder):
+    result.save(folder)
+    return (folder / "report.html").read_text()
+
+
+def test_a_blank_level_has_one_pair_of_brackets(tmp_path):
+    place = np.arange(600)
+    frame = pl.DataFrame(
+        {"plan": ["a", "b", None] * 200, "won": np.where(place % 3 == 2, place % 5 > 0, place % 5 == 0)}
+    )
+    assert "to 80% (blank)." in page_of(payoff.audit(frame, target="won"), tmp_path)
+
+
+def test_an_interval_too_narrow_to_write_is_given_as_a_margin(tmp_path):
+    page = page_of(payoff.audit(pl.DataFrame({"won": np.arange(100_000) % 100 < 37}), target="won"), tmp_path)
+    assert "37% to 37%" not in page
+    assert "give or take 0.3 points" in page
+
+
+def test_a_given_base_rate_is_not_said_to_be_the_tables():
+    assert "in 2% of the population" in payoff.audit(customers(200), target="left", base_rate=0.02).headline
+
+
+def test_a_derived_column_is_made_and_compared_in_the_other_table_too():
+    other = customers(300, seed=1).with_columns(pl.col("months") + 100)
+    result = payoff.audit(customers(300), against=other, derive="years=months/12")
+    assert not findings(result, "missing-column")
+    assert "years" in set().union(*named(result, "drift"))

@@ -23,6 +23,7 @@ def audit(table: Source, **options: Unpack[AuditOptions]) -> Result:
 
     from payoff.methods.auditing.examination import examine
     from payoff.questions.data.audit_presenting.summary import present_audit
+    from payoff.tables.deriving import derive_again
     from payoff.tables.read import for_another_table, read_table
 
     # The matrices are small, and idle BLAS threads would spin on the cores that the columns need.
@@ -31,5 +32,6 @@ def audit(table: Source, **options: Unpack[AuditOptions]) -> Result:
         history, other = read_table(table, options), None
         if "against" in options:
             other = read_table(options["against"], for_another_table(options), frame_name="the other table")
+            other = derive_again(other, history.derivations)
         progress("Checking the columns", 0.3)
         return present_audit(examine(history, options, other, seed_of(options)))

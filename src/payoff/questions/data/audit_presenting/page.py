@@ -47,7 +47,14 @@ def _average_tile(outcome: Outcome) -> Tile:
     label = {"number": f"Mean {target.column}", "two classes": "Base rate"}.get(target.kind, "Commonest class")
     if average.low is None or average.high is None:
         return Tile(label, written(average.value), "as given by --base-rate")
-    return Tile(label, written(average.value), f"{written(average.low)} to {written(average.high)}")
+    low, high = written(average.low), written(average.high)
+    if low == high:
+        margin = max(average.high - average.value, average.value - average.low)
+        margin_text = (
+            words.rounded(margin, 1) if target.kind == "number" else f"{words.rounded(100 * margin, 1)} points"
+        )
+        return Tile(label, written(average.value), f"give or take {margin_text}")
+    return Tile(label, written(average.value), f"{low} to {high}")
 
 
 def _shift_section(shift: Shift, other: str) -> Section:

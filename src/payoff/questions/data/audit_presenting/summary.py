@@ -140,6 +140,8 @@ def _average_sentence(outcome: Outcome) -> str:
     target, average = outcome.target, outcome.average.value
     if target.kind == "number":
         return f"The mean of {target.column} is {words.rounded(average)}."
+    if target.kind == "two classes" and outcome.average.low is None:
+        return f"By --base-rate, {target.column} is {target.labels[1]} in {words.percent(average)} of the population."
     if target.kind == "two classes":
         return f"In {words.percent(average)} of rows, {target.column} is {target.labels[1]}."
     commonest = target.labels[outcome.shares.argmax()]

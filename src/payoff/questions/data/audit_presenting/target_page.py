@@ -6,7 +6,7 @@ import numpy as np
 
 from payoff import words
 from payoff.arrays import Floats, Ints
-from payoff.measures.bins import OTHER, bin_field, written_value
+from payoff.measures.bins import BLANK, OTHER, bin_field, written_value
 from payoff.methods.auditing.examination import Audit
 from payoff.methods.auditing.outcome import Outcome
 from payoff.methods.auditing.relations import BINS, Relation
@@ -80,18 +80,29 @@ def _outcome_chart(outcome: Outcome, relation: Relation) -> Chart:
     order = np.arange(len(values)) if outcome.history.typed(relation.name).is_numeric else np.argsort(-values)
     labels = [words.shortened(by_bin.labels[at], 200) for at in order]
     written = words.rounded if target.kind == "number" else words.percent
-    low, high = (f"{written(values[at])} ({words.shortened(by_bin.labels[at])})" for at in np.argsort(values)[[0, -1]])
+    span = _span([(written(values[at]), by_bin.labels[at]) for at in np.argsort(values)])
     if target.kind != "many classes":
-        sentence = f"From {low} to {high}. The dashed line is the average."
+        sentence = f"The {'mean' if target.kind == 'number' else 'share'} {span}. The dashed line is the average."
         spec = charts.bar_chart(labels, values[order], _measure(outcome), reference=outcome.average.value)
         return Chart(relation.name, sentence, spec)
     largest = np.sort(np.argsort(-outcome.shares)[: len(charts.PALETTE) - 1])
     series = {words.shortened(target.labels[at], 200): by_bin.values[order, at] for at in largest}
     if len(largest) < len(target.labels):
         series[OTHER] = np.delete(by_bin.values[order], largest, axis=1).sum(axis=1)
-    sentence = f"The share with {target.column} = {words.shortened(target.labels[moving])} runs from {low} to {high}."
+    sentence = f"The share with {target.column} = {words.shortened(target.labels[moving])} {span}."
     axis = charts.share_axis(f"Share by {words.shortened(target.column)}")
     return Chart(relation.name, sentence, distributions.share_bars(labels, series, axis, stacked=True))
+
+
+def _span(ascending: list[tuple[str, str]]) -> str:
+    """From figures as written, each with its label."""
+    ends = ascending[0], ascending[-1]
+    if ends[0][0] == ends[1][0]:
+        return f"is about {ends[0][0]} throughout"
+    low, high = (
+        f"{figure} {label if label in (BLANK, OTHER) else f'({words.shortened(label)})'}" for figure, label in ends
+    )
+    return f"runs from {low} to {high}"
 
 
 def _axis(field: Field) -> ValueAxis:
@@ -124,13 +135,10 @@ def _box_chart(
     boxes = boxes_by(values, places, [words.shortened(label, 200) for label in labels])
     if len(boxes) > 1:
         ordered = sorted(boxes, key=lambda label: boxes[label].median)
-        low, high = (
-            f"{written_value(field, boxes[label].median)} ({words.shortened(label)})"
-            for label in (ordered[0], ordered[-1])
-        )
+        span = _span([(written_value(field, boxes[label].median), label) for label in ordered])
         if not is_ordered:
             boxes = {label: boxes[label] for label in reversed(ordered)}
-        sentence = f"The median runs from {low} to {high}. Each box holds the middle half of its rows."
+        sentence = f"The median {span}. Each box holds the middle half of its rows."
         yield Chart(f"{field.name} by {by}", sentence, distributions.box_plots(boxes, _axis(field)))
 
 
