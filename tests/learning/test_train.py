@@ -84,3 +84,15 @@ def test_decide_needs_one_of_many_classes_named():
     assert "low and mid" in findings(payoff.decide(graded(300, 0), target="grade", positive="top"), "pooled-classes")[
         0
     ].message.replace("mid and low", "low and mid")
+
+
+def test_an_ordered_target_keeps_its_order_and_loses_no_cell():
+    frame = pl.DataFrame({"size": ["small", "medium", "large"] * 30, "x": np.arange(90) % 7})
+    result = payoff.train(frame, target="size", order="size=small,medium,large", model="majority")
+    assert result.model.outcome.labels == ("small", "medium", "large")
+    assert not findings(result, "read-as-blank")
+
+
+def test_chance_is_an_auc_of_one_half_forward_in_time_too():
+    frame = customers(300).with_columns(day=pl.int_range(300).cast(pl.Date))
+    assert "against 0.5 for chance" in payoff.train(frame, target="left", time="day", model="stump").headline

@@ -111,12 +111,14 @@ def read_target(
             "Check --target, or name the one value that matters with --positive."
         )
     order = sorted(classes, key=lambda level: (len(keys[level]) if keys[level].isdigit() else 0, keys[level]))
+    ranks = {category_key(level): rank for rank, level in enumerate(guessed.column.order)}
+    order.sort(key=lambda level: ranks.get(keys[level], 0))
     truth_of[order] = np.arange(len(order))
     return _class_target(table, field, truth_of, marks, tuple(labels[level] for level in order))
 
 
 def _holds_quantities(table: Table, name: str, values: int) -> bool:
-    if table.typed(name).kind not in ("number", "id"):
+    if table.typed(name).kind not in ("number", "id") or name in table.overrules.orders:
         return False
     numbers = table.typed_as(Column(name, "number")).values
     return numbers.count() > table.typed(name).values.count() / 2 and (
