@@ -112,3 +112,19 @@ def test_bias_and_variance_recover_known_values():
 def test_bad_options_name_the_remedy(options, message):
     with pytest.raises(payoff.InputError, match=message):
         payoff.tune(customers(100), target="left", **options)
+
+
+def test_a_forest_is_searched_with_fewer_trees_than_it_is_saved_with(monkeypatch):
+    from payoff.learning.learners import forest
+
+    sizes, fit = [], forest.fit_forest
+
+    def counted(lesson):
+        sizes.append((grown := fit(lesson)).n_estimators)
+        return grown
+
+    monkeypatch.setattr(forest, "fit_forest", counted)
+    grid = ["features=sqrt", "extreme=false"]
+    payoff.tune(customers(120), target="left", model="forest", grid=grid, select=False, validation="30%")
+    assert set(sizes) == {30, 100}
+    assert sizes[-1] == 100

@@ -14,7 +14,7 @@ from payoff.models.linear import Network, linear
 
 LIMIT = RowLimit(100_000)
 _EPOCHS = (1, 2, 3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200)
-_MOST_ROWS_SEEN = 2_000_000
+_MOST_ROWS_SEEN, _ROWS_A_CALL = 2_000_000, 10_000
 
 
 def fit(lesson: Lesson) -> Path:
@@ -31,14 +31,18 @@ def trained(lesson: Lesson, standard: Standardised, epochs: Sequence[int]) -> It
     network = (MLPRegressor if is_number else MLPClassifier)(
         hidden_layer_sizes=(lesson.settings.get("units", 64),),
         alpha=lesson.settings.get("penalty", 0.01),
-        batch_size=min(len(train), int(np.clip(lesson.size // 16, 16, 256))),
+        batch_size=min(len(train), int(np.clip(lesson.size // 16, 32, 256))),
         learning_rate_init=0.003,
         random_state=np.random.RandomState(random_stream(lesson.seed, "network").bit_generator),
     )
     classes = {} if is_number else {"classes": np.unique(train.truth)}
     for more in np.diff([0, *epochs]):
-        for _ in range(more):
-            network.partial_fit(train.features, train.truth, sample_weight=train.weights, **classes)
+        # On a small table, a call costs more than an epoch. So one call takes the rows several times over.
+        for epochs_at_once in np.array_split(np.arange(more), -(-more // max(_ROWS_A_CALL // len(train), 1))):
+            rows = (
+                train if len(epochs_at_once) == 1 else train.take(np.tile(np.arange(len(train)), len(epochs_at_once)))
+            )
+            network.partial_fit(rows.features, rows.truth, sample_weight=rows.weights, **classes)
         yield network
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.learning.blend import fit_blend
 from payoff.learning.learned import lay_course
+from payoff.learning.learners import forest
 from payoff.learning.lessons import Path
 from payoff.learning.problem import Problem
 from payoff.learning.race import Course, best_step, fit_path
@@ -23,6 +24,8 @@ from payoff.models.predictors import Predictor, blended
 
 MOST_ROWS = 20_000
 _COLUMN_COUNTS = (1, 2, 4, 8, 16, 32)
+# Enough to tell which of a forest's settings are better.
+_DRAFT_TREES = 30
 
 
 @dataclass(frozen=True)
@@ -112,8 +115,11 @@ class Searcher:
 
 
 def _fit(course: Course, candidate: Candidate, fold: Fold) -> Path:
+    draft = candidate.learner
+    if draft.fit is forest.fit:
+        draft = replace(draft, settings={"trees": _DRAFT_TREES, **draft.settings})
     try:
-        return fit_path(course, candidate.learner, fold)
+        return fit_path(course, draft, fold)
     except Exception as error:
         # Each library has its own error for a setting out of range.
         if not candidate.is_typed or isinstance(error, InputError):
