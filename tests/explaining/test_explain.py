@@ -14,6 +14,7 @@ from payoff.models.linear import Linear
 from payoff.models.predictors import LogOdds
 from payoff.models.reasons.wording import reason_columns
 from payoff.models.stored_rows import Neighbours, Scaling
+from payoff.questions.predict.explain_presenting.workings import written_ratio
 from payoff.tables.read import read_table
 
 NEW = customers(40, seed=1)
@@ -161,3 +162,7 @@ def test_an_effect_includes_a_lowest_value_that_most_rows_share():
     table = customers(400, strength=3).with_columns(pl.col("usage").clip(0))
     effects = payoff.explain(payoff.train(table, target="left", model="piecewise").model).tables["effects"]
     assert next(each["value"] for each in effects if each["column"] == "usage") == "0"
+
+
+def test_an_odds_ratio_near_one_is_not_written_as_one():
+    assert [written_ratio(ratio) for ratio in (1.000321, 1.0, 2.47512, 0.11761)] == ["1.00032", "1", "2.475", "0.1176"]

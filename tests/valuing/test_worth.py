@@ -93,3 +93,12 @@ def test_no_source_alone_is_worth_much_more_than_all_the_data():
         with_gifts(), **QUICK, benefit="size", ignore="gift", cost=30, source=["size", "a=own,bought"]
     )
     assert all(source["alone"] < result.figures["all_data"].value for source in result.tables["sources"])
+
+
+def test_two_copies_are_not_called_useless():
+    frame = pl.DataFrame(
+        {"a": np.arange(200) % 17, "y": np.arange(200) % 17 + np.random.default_rng(0).normal(0, 9, 200)}
+    )
+    result = payoff.worth(frame.with_columns(b="a"), target="y", model="linear", source=["A=a", "B=b"])
+    assert result.headline.startswith("Neither source adds")
+    assert "would help alone" in result.headline

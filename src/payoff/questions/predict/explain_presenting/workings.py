@@ -1,5 +1,6 @@
 """What only some kinds of model can show: weights, evidence lifts and neighbours."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -22,9 +23,15 @@ def weight_sheets(outcome: Outcome, weights: Sequence[Record], most: int) -> lis
     columns["Weight"] = lambda each: words.number(each["weight"])
     said = f"A weight is what the change adds to the predicted {outcome}, with all else the same."
     if not isinstance(outcome, Quantity):
-        columns["Odds ratio"] = lambda each: words.number(each["odds_ratio"], 4)
+        columns["Odds ratio"] = lambda each: written_ratio(each["odds_ratio"])
         said = f"With all else the same, the change multiplies the odds of {odds} by its odds ratio."
     return [sheet("Weights", said + _rest(weights, most), weights[:most], columns)] if weights else []
+
+
+def written_ratio(ratio: float) -> str:
+    """With digits enough to tell it from 1, since one more of a large amount moves the odds very little."""
+    zeros = -math.floor(math.log10(abs(ratio - 1))) if 0 < abs(ratio - 1) < 1 else 0
+    return words.number(ratio, max(4, zeros + 2))
 
 
 def lift_sheets(lifts: Sequence[Record], most: int) -> list[Sheet]:

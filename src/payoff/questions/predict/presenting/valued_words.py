@@ -29,11 +29,14 @@ def headline(valuation: Valuation) -> str:
     useful = [price.source.name for price in valuation.prices if price.most_to_pay]
     idle = [price.source.name for price in valuation.prices if not price.most_to_pay]
     if not useful:
-        subject = f"{idle[0]} adds nothing" if len(idle) == 1 else f"None of the {len(idle)} sources adds anything"
+        none = "Neither source" if len(idle) == 2 else f"None of the {len(idle)} sources"
+        subject = f"{idle[0]} adds nothing" if len(idle) == 1 else f"{none} adds anything"
         sentences = [
             f"{subject} clear on top of the rest.",
             f"For {best.source.name}{', the best,' if idle[1:] else ','} the {gain_name(valuation)} is {best.on_top}.",
         ]
+        if covered := replaceable(valuation):
+            sentences.append(f"{words.listed(covered, 3)} would help alone, without the other data.")
     elif decision:
         rows = decision.ledger.population
         sentences = [
