@@ -85,7 +85,11 @@ def _command(name: str) -> Callable[..., None]:
         if name in _ALWAYS_WRITE and not options.keys() & {"out", "rows"}:
             options["out"] = _new_folder(name, arguments)
         result = question(*arguments, **options)
-        stream = sys.stderr if json or to_stdout else sys.stdout
+        if result.document is not None and not json:
+            # As bytes, so that no console's encoding changes a value in it.
+            sys.stdout.buffer.write(result.document.encode())
+            sys.stdout.buffer.flush()
+        stream = sys.stderr if json or to_stdout or result.document is not None else sys.stdout
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
         if json:

@@ -43,6 +43,13 @@ class Result:
     page: Callable[[], Page] = Page
     # The files that were read, which saving never overwrites.
     inputs: Sequence[Path] = ()
+    # Text files to save, by name. The command line prints the first alone on standard output.
+    documents: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def document(self) -> str | None:
+        """The text that the question was asked for, such as export's SQL."""
+        return next(iter(self.documents.values()), None)
 
     @cached_property
     def rows(self) -> "pl.DataFrame | None":
@@ -58,7 +65,8 @@ class Result:
             {"code": finding.code, "columns": finding.columns, "message": finding.message} for finding in self.findings
         ]
         whole = {"figures": figures, "tables": self.tables, "findings": findings, "provenance": self.provenance}
-        return {"headline": self.headline, **_plain(whole), "next_step": self.next_step}
+        document = {} if self.document is None else {"document": self.document}
+        return {"headline": self.headline, **_plain(whole), "next_step": self.next_step, **document}
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
@@ -88,6 +96,7 @@ class Result:
                 writers[WORKBOOK] = self.row_table.writer(".xlsx")
         if (model := self.model) is not None and can_be_saved(model):
             writers[MODEL] = lambda file: write_model(model, file)
+        writers |= {name: _text_writer(text) for name, text in self.documents.items()}
         writers[SUMMARY] = lambda file: file.write(self.to_json().encode() + b"\n")
         return writers
 
@@ -102,6 +111,10 @@ class Result:
             f'<iframe title="Payoff report" sandbox="allow-scripts" srcdoc="{html.escape(self.to_html())}" '
             'style="width:100%;height:760px;border:0"></iframe>'
         )
+
+
+def _text_writer(text: str) -> "Writer":
+    return lambda file: file.write(text.encode())
 
 
 def _plain(value: Any) -> Any:
