@@ -26,7 +26,9 @@ def agree(engines):
                 if column.dtype == pl.String:
                     assert list(got[column.name]) == column.to_list(), engine
                 else:
-                    np.testing.assert_allclose(got[column.name], column, rtol=0, atol=1e-6, err_msg=engine)
+                    np.testing.assert_allclose(
+                        np.array(got[column.name], float), column, rtol=0, atol=1e-6, err_msg=engine
+                    )
         return expected
 
     return check

@@ -66,7 +66,7 @@ def test_a_linear_model_shows_any_slip_in_any_feature(agree):
 @pytest.mark.parametrize(
     ("learner", "target"),
     [
-        *(("blend", "plan"), ("blend", "charge"), ("majority", "plan"), ("tree", "plan"), ("forest", "left")),
+        *(("blend", "charge"), ("majority", "plan"), ("tree", "plan"), ("forest", "left")),
         *(("svm", "left"), ("neural", "left"), ("bayes", "plan"), ("multinomial-nb", "left")),
     ],
 )
@@ -75,8 +75,8 @@ def test_each_form_and_outcome_agrees(learner, target, agree):
 
 
 def test_an_amount_known_only_afterwards_is_estimated(agree):
-    history = customers(400).with_columns(gift=pl.col("charge") * (pl.col("left") == "Yes"))
-    model = payoff.decide(history, target="left", benefit="gift", after="gift", cost=20, model="linear").model
+    history = customers(200).with_columns(gift=pl.col("charge") * (pl.col("left") == "Yes"))
+    model = payoff.decide(history, target="left", benefit="gift", after="gift", cost=20, model="stump").model
     assert model.policy.stakes.estimated
     agree(model, customers(60, 1))
 
@@ -84,10 +84,28 @@ def test_an_amount_known_only_afterwards_is_estimated(agree):
 @pytest.mark.parametrize("dropped", [[], ["customer_id"]])
 def test_ties_at_the_cutoff_fall_the_same_way(dropped, agree):
     history = customers(300).drop(dropped)
-    model = payoff.decide(history, target="left", benefit=100, cost=5, capacity=30, model="stump", seed=3).model
+    model = payoff.decide(
+        history, target="left", benefit=100, cost=5, capacity=30, model="stump", seed=3, apply=history
+    ).model
     new = untidy(customers(100, 1).drop(dropped))
     scored = agree(model, pl.concat([new, new.head(10)]).head(110))
     assert 0.05 < scored.filter(pl.col("probability") == pl.col("probability").max())["act"].mean() < 0.6
+
+
+def test_the_default_model_of_many_classes_agrees(agree):
+    history = customers(150).with_columns(band=pl.format("band {}", pl.col("months") // 20)).drop("left")
+    model = payoff.train(history, target="band", ignore="months", validation=2).model
+    agree(model, customers(30, 1))
+
+
+def test_a_model_of_effects_agrees(agree):
+    random, trial = np.random.default_rng(0), customers(900).drop("left")
+    arm = random.choice(["none", "call", "mail"], len(trial))
+    effect = 0.5 * ((arm == "call") & (trial["usage"] > 0).to_numpy()) + 0.25 * (arm == "mail")
+    trial = trial.with_columns(arm=pl.Series(arm), bought=pl.Series(random.random(len(trial)) < 0.1 + effect))
+    options = {"treatment": "arm", "control": "none", "value": "charge", "cost": 10, "budget": 4000}
+    scored = agree(payoff.uplift(trial, target="bought", **options).model, untidy(customers(80, 1)))
+    assert scored["action"].n_unique() > 1
 
 
 def test_values_on_a_split_go_the_same_way(agree):

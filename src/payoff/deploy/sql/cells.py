@@ -18,6 +18,8 @@ _SIGNS = "\u2019\u2013\u00b4\u00b5²³ªº¼½¾™№…℃İ\ufb01\ufb02"
 _WIDE_FORMS = "".join(map(chr, [0x3000, *range(0xFF01, 0xFF5F)]))
 # SQLite's parser takes only so many calls inside one another.
 _REPLACED_AT_ONCE = 12
+# A column takes several values while it is read, so a wide table is read in turns.
+_READ_AT_ONCE, _STEPS_TO_READ = 150, 6
 _AROUND_NUMBERS = " +-()%$€£¥₹₩₽₺₪₫₱₦฿¢"
 _CURRENCIES = ("usd ", "eur ", "gbp ", "chf ", "jpy ", "cad ", "aud ", "inr ")
 _TRUTHS = ({"true", "yes", "t", "y", "1"}, {"false", "no", "f", "n", "0"})
@@ -32,7 +34,7 @@ class Cells:
         self.steps, self.dialect = steps, steps.dialect
         # The values of the derived columns, by name.
         self.derived: dict[str, str] = {}
-        self.read: dict[str, None] = {}
+        self.read: dict[str, str] = {}
 
     def value(self, column: Column) -> str:
         """A number, a rank or days since 1970. NULL for a blank."""
@@ -60,9 +62,11 @@ class Cells:
         return self.steps.let(case([(f"NOT {self._is_one_of(text, list(blanks))}", text)], "''"))
 
     def _cell(self, name: str) -> str:
-        self.read[name] = None
-        # Unqualified, a column that is missing would be text to SQLite.
-        return f"{SOURCE}.{self.dialect.name(name.replace(chr(0), ''))}"
+        if name not in self.read:
+            # Unqualified, a column that is missing would be text to SQLite.
+            cell = f"{SOURCE}.{self.dialect.name(name.replace(chr(0), ''))}"
+            self.read[name] = self.steps.let(cell, wait=len(self.read) // _READ_AT_ONCE * _STEPS_TO_READ)
+        return self.read[name]
 
     def _text(self, name: str) -> str:
         return f"CAST({self.derived.get(name) or self._cell(name)} AS {self.dialect.text})"
@@ -130,7 +134,8 @@ class Cells:
         scaled = case([(f"RTRIM({text}, '%)-') <> RTRIM({text}, ')-')", f"{plain} || 'e-2'")], plain)
         size = steps.let(dialect.try_number.format(steps.let(scaled)))
         is_negative = f"{text} LIKE '%(%' OR REPLACE({text}, 'e-', '') LIKE '%-%'"
-        return steps.real(case([(f"{size} < 1e308", case([(is_negative, f"-{size}")], size))]))
+        value = case([(f"{size} < 1e308", case([(is_negative, f"-{size}")], size))])
+        return steps.real(dialect.exactly.format(self._cell(column.name), value))
 
 
 def _ends_a_group(body: str) -> str:

@@ -30,6 +30,8 @@ class Dialect:
     least: str = "LEAST({0}, {1})"
     remainder: str = "MOD({0}, {1})"
     try_number: str = "TRY_CAST({0} AS DOUBLE)"
+    # The number in cell {0}, given {1}, which was read from its text.
+    exactly: str = "{1}"
     is_text: str = "TYPEOF({0}) = 'VARCHAR'"
     is_boolean: str = "TYPEOF({0}) = 'BOOLEAN'"
     # {0} where the condition holds, and otherwise 0.
@@ -43,7 +45,7 @@ class Dialect:
     without: str | None = "EXCLUDE"
     # Stops the planner from pasting a step's expressions into every place that uses them.
     fence: str = ""
-    # PostgreSQL compiles long expressions to machine code, which for a thousand trees takes minutes.
+    # Trees as rows of a list, for engines that are slow to plan or compile a thousand of them written out.
     lists_trees: bool = False
     # Whether the tests run on the engine itself.
     is_tested: bool = True
@@ -84,6 +86,8 @@ DIALECTS = {
         remainder="({0}) % {1}",
         # Beside a number, text counts as one only if all of it is.
         try_number="CASE WHEN CAST({0} AS REAL) = {0} THEN CAST({0} AS REAL) END",
+        # As text, a float keeps only 15 digits.
+        exactly="CASE WHEN TYPEOF({0}) = 'real' AND ABS({0}) < 1e308 THEN {0} ELSE {1} END",
         is_text="TYPEOF({0}) = 'text'",
         is_boolean="TYPEOF({0}) = 'integer'",
         when="{0}*({1})",
@@ -106,7 +110,7 @@ DIALECTS = {
         fence=" OFFSET 0",
         lists_trees=True,
     ),
-    "duckdb": Dialect("DuckDB"),
+    "duckdb": Dialect("DuckDB", try_number="TRY_CAST(REPLACE({0}, '_', '?') AS DOUBLE)", lists_trees=True),
     "bigquery": Dialect(
         "BigQuery",
         is_tested=False,

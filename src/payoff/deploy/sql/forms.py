@@ -53,6 +53,10 @@ def raw_scores(boosters: Boosters, form: Predictor, features: Sequence[str]) -> 
     )
 
 
+def probability(steps: Steps, log_odds: str) -> str:
+    return steps.real(f"1 / (1 + EXP(-{steps.clipped(log_odds, -30, 30)}))")
+
+
 def _blend(steps: Steps, form: Blend, parts: list[list[str]]) -> list[str]:
     starts = np.broadcast_to(form.intercept, max([np.size(form.intercept), *map(len, parts)]))
     return [

@@ -2,27 +2,31 @@
 
 from collections.abc import Sequence
 
+from payoff.deploy.sql.acting import act
 from payoff.deploy.sql.amounts import Amounts
 from payoff.deploy.sql.cells import Cells
 from payoff.deploy.sql.features import encoded
-from payoff.deploy.sql.forms import raw_scores
-from payoff.deploy.sql.steps import Steps, case, number, total, weighted
-from payoff.deploy.sql.ties import draw
+from payoff.deploy.sql.forms import probability, raw_scores
+from payoff.deploy.sql.steps import Steps, case, number, total
 from payoff.deploy.sql.trees import Boosters
+from payoff.deploy.sql.uplift import offer_columns
 from payoff.measures.profit import AMOUNTS
-from payoff.models.limits import Cutoff
 from payoff.models.model import Model, Policy
 from payoff.models.outcomes import ManyClasses, Quantity, Spread
-
-# Engines round their last digits differently, so a priority this near the threshold, as a share of it, is on it.
-_TIED_WITHIN = 1e-10
+from payoff.models.uplift import UpliftModel
 
 
-def outputs(cells: Cells, boosters: Boosters, model: Model) -> dict[str, str]:
-    steps, outcome = cells.steps, model.outcome
+def outputs(cells: Cells, boosters: Boosters, model: Model | UpliftModel) -> dict[str, str]:
     for derivation in model.derivations:
         cells.derived[derivation.name] = Amounts(cells, derivation.columns).value(derivation.amount)
     features = encoded(cells, model.encoder)
+    if isinstance(model, UpliftModel):
+        return cells.derived | offer_columns(cells, boosters, model, features)
+    return cells.derived | _predictions(cells, boosters, model, features)
+
+
+def _predictions(cells: Cells, boosters: Boosters, model: Model, features: Sequence[str]) -> dict[str, str]:
+    steps, outcome = cells.steps, model.outcome
     raw = raw_scores(boosters, model.predictor, features)
     if isinstance(outcome, ManyClasses):
         return _classes(steps, outcome, raw)
@@ -33,7 +37,7 @@ def outputs(cells: Cells, boosters: Boosters, model: Model) -> dict[str, str]:
             low, high = _interval(boosters, outcome.spread, predicted, features)
             columns |= {"low": _floored(steps, outcome, low), "high": _floored(steps, outcome, high)}
     else:
-        predicted = steps.real(f"1 / (1 + EXP(-{steps.clipped(f'{raw[0]} + {number(outcome.shift)}', -30, 30)}))")
+        predicted = probability(steps, f"{raw[0]} + {number(outcome.shift)}")
         labels = map(steps.dialect.literal, (outcome.positive, outcome.negative or f"not {outcome.positive}"))
         likelier = {"prediction": case([(f"{predicted} > 0.5", next(labels))], next(labels))}
         columns = {**(likelier if model.policy is None else {}), "probability": predicted}
@@ -61,13 +65,14 @@ def _interval(boosters: Boosters, spread: Spread, predicted: str, features: Sequ
     steps = boosters.steps
     (error,) = raw_scores(boosters, spread.root_error, [*features, steps.single(predicted)])
     root = steps.real(steps.at_least(error, spread.least_root))
-    beyond = [
-        steps.dialect.greatest.format(f"{value} - {number(high)}", f"{number(low)} - {value}")
-        + f" / {number(high - low)}"
-        for value, low, high in zip(features, spread.lowest, spread.highest, strict=True)
-        if high > low
-    ]
-    scale = steps.real(f"{root} * {root} * (1 + {steps.largest([number(0), *beyond])})")
+    # NumPy keeps the arithmetic in 32 bits where the range is stored in them.
+    rounded = steps.single if spread.highest.dtype.itemsize == 4 else steps.real
+    beyond = [number(0)]
+    for value, low, high in zip(features, spread.lowest, spread.highest, strict=True):
+        if high > low:
+            past = steps.dialect.greatest.format(f"{value} - {number(high)}", f"{number(low)} - {value}")
+            beyond.append(f"{rounded(past)} / {number(high - low)}")
+    scale = steps.real(f"{root} * {root} * (1 + {rounded(steps.largest(beyond))})")
     return [f"{predicted} + {number(side)} * {scale}" for side in (spread.below, spread.above)]
 
 
@@ -90,19 +95,5 @@ def _decision(
     worth = steps.real(case([(usable, gain if stakes.has_returns else predicted)], 0))
     columns = {"expected_value": worth} if stakes.has_returns else {}
     if policy.cutoff is not None:
-        columns["act"] = _act(cells, model, policy.cutoff, worth, cost, features)
+        columns["act"] = act(cells, model, policy.cutoff, worth, cost, features)
     return columns
-
-
-def _act(cells: Cells, model: Model, cutoff: Cutoff, worth: str, cost: str, features: Sequence[str]) -> str:
-    steps, margin = cells.steps, _TIED_WITHIN * abs(cutoff.threshold)
-    pays = f"{worth} > 0" + ("" if cutoff.most_cost is None else f" AND {cost} <= {number(cutoff.most_cost)}")
-    use = steps.at_least(weighted([cost], [cutoff.cost_share], cutoff.row_share), 1e-12)
-    priority = steps.real(case([(pays, f"{worth} / {use}")]))
-    low, high = number(cutoff.threshold - margin), number(cutoff.threshold + margin)
-    passes = f"{priority} > {high}"
-    if cutoff.tie_share >= 0:
-        drawn = draw(cells, f"{priority} BETWEEN {low} AND {high}", features, model.identifier, model.seed)
-        # Draws are multiples of 2^-31, so the half step only guards against the reading of digits.
-        passes += f" OR {drawn} <= {number(cutoff.tie_share + 2**-32)}"
-    return case([(passes, 1)], 0)

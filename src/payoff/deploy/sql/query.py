@@ -11,6 +11,7 @@ from payoff.deploy.sql.steps import Steps
 from payoff.deploy.sql.trees import Boosters
 from payoff.errors import InputError
 from payoff.models.model import Model
+from payoff.models.uplift import UpliftModel
 from payoff.version import __version__
 
 LEAVES_SUFFIX = "_payoff_leaves"
@@ -29,7 +30,7 @@ class Query:
         return len(self.sql.encode())
 
 
-def write_query(model: Model, dialect: Dialect, table: str) -> Query:
+def write_query(model: Model | UpliftModel, dialect: Dialect, table: str) -> Query:
     query = _written(model, dialect, table)
     if query.size > dialect.most_bytes and dialect.without:
         query = _written(model, dialect, table, leaves=dialect.table(table, LEAVES_SUFFIX))
@@ -42,7 +43,7 @@ def write_query(model: Model, dialect: Dialect, table: str) -> Query:
     return query
 
 
-def _written(model: Model, dialect: Dialect, table: str, leaves: str = "") -> Query:
+def _written(model: Model | UpliftModel, dialect: Dialect, table: str, leaves: str = "") -> Query:
     steps = Steps(dialect)
     cells, boosters = Cells(steps), Boosters(steps, leaves)
     columns, added = outputs(cells, boosters, model), {}

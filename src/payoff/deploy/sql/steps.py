@@ -57,6 +57,8 @@ class _Value:
     step: int
     # The table over whose rows it is a sum.
     over: str
+    # The step after which it may be used.
+    ready: int
 
 
 class Steps:
@@ -66,14 +68,15 @@ class Steps:
         self._values: list[_Value] = []
         self._known: dict[str, int] = {}
 
-    def let(self, sql: str, over: str = "") -> str:
+    def let(self, sql: str, over: str = "", wait: int = 0) -> str:
         """A reference to the expression's value, for use in later expressions."""
         if _REFERENCE.fullmatch(sql):
             return sql
         if sql not in self._known:
             needs = _references(sql)
             self._known[sql] = len(self._values)
-            self._values.append(_Value(sql, needs, 1 + max((self._values[n].step for n in needs), default=0), over))
+            step = 1 + max((self._values[need].ready for need in needs), default=0)
+            self._values.append(_Value(sql, needs, step, over, step + wait))
         return f"\0{self._known[sql]}\0"
 
     def real(self, sql: str) -> str:

@@ -7,15 +7,17 @@ from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.models.limits import Cutoff
 from payoff.models.model import Model
+from payoff.models.uplift import UpliftModel
 from payoff.results.page import Block, Listing, Page, Prose, Tile
 from payoff.results.result import Result
 
 QUERY, LEAVES = "model.sql", "leaves.csv"
 
 
-def present_export(model: Model, query: Query, dialect: Dialect, table: str) -> Result:
+def present_export(model: Model | UpliftModel, query: Query, dialect: Dialect, table: str) -> Result:
     documents = {QUERY: query.sql} | ({} if query.leaves is None else {LEAVES: query.leaves.write_csv()})
     reads = f"It reads {words.listed(query.reads, 40) or 'no column'}. They may be typed, or all text."
+    subject = f"the effect on {model.outcome}" if isinstance(model, UpliftModel) else model.outcome
     tiles = [
         Tile("Database", dialect.title),
         Tile("Columns read", str(len(query.reads))),
@@ -27,7 +29,7 @@ def present_export(model: Model, query: Query, dialect: Dialect, table: str) -> 
         Listing("Using it", f"{QUERY} is one SELECT, which changes nothing.", [("To keep the scores", keep)]),
     ]
     return Result(
-        headline=f"This {dialect.title} query applies the model of {model.outcome} to {table}, "
+        headline=f"This {dialect.title} query applies the model of {subject} to {table}, "
         f"and adds {words.listed(query.adds)} to each row.",
         figures={"bytes": Estimate(query.size), "columns_read": Estimate(len(query.reads))},
         tables={"columns": [{"name": name} for name in query.reads]},
@@ -39,7 +41,7 @@ def present_export(model: Model, query: Query, dialect: Dialect, table: str) -> 
     )
 
 
-def _findings(model: Model, query: Query, dialect: Dialect, table: str) -> list[Finding]:
+def _findings(model: Model | UpliftModel, query: Query, dialect: Dialect, table: str) -> list[Finding]:
     findings = []
     if query.leaves is not None:
         message = (
@@ -50,7 +52,8 @@ def _findings(model: Model, query: Query, dialect: Dialect, table: str) -> list[
     if not dialect.is_tested:
         message = f"Queries for {dialect.title} are checked by a parser only. Compare some rows with `payoff score`."
         findings.append(Finding("parsed-only", message))
-    if model.policy and model.policy.cutoff not in (None, Cutoff()):
+    cutoff = model.rule.cutoff if isinstance(model, UpliftModel) else model.policy and model.policy.cutoff
+    if cutoff not in (None, Cutoff()):
         message = (
             "The query applies the cut-off that the budget or capacity implied, row by row. "
             "A larger or riskier table gets more actions; `payoff score` with a limit holds it over the whole."
