@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from engines import INITDB, connections, fetch, load
-from harness import WORK, print_table
+from harness import print_table
 
 import payoff
 from payoff.tables.read import read_table
@@ -37,9 +37,7 @@ def run(data: Path, rows: int = 5000) -> None:
     results = []
     with connections(next(filter(None, map(shutil.which, INITDB)))) as engines:
         for name, (file, options) in CASES.items():
-            model = WORK / "agreement" / name
-            if not model.exists():
-                payoff.decide(data / file, **options, out=model)
+            model = payoff.decide(data / file, **options).model
             frame = spoiled(read_table(data / file, {}).cells, rows)
             start = time.perf_counter()
             expected = payoff.score(model, frame).rows
