@@ -21,7 +21,9 @@ BENCHMARKS = (
     "estimator_checks",
     "uplifting",
     "experiments",
-    "effects", "serving",
+    "effects",
+    "serving",
+    "agreement",
 )
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from payoff.questions.cause.uplift import uplift
 from payoff.questions.data.audit import audit
 from payoff.questions.data.query import query
 from payoff.questions.data.snapshot import snapshot
+from payoff.questions.operate.export import export
 from payoff.questions.operate.score import score
 from payoff.questions.operate.serve import serve
 from payoff.questions.predict.decide import decide
@@ -40,6 +41,7 @@ __all__ = [
     "evaluate",
     "experiment",
     "explain",
+    "export",
     "query",
     "score",
     "segment",

@@ -1,5 +1,6 @@
 """Run a command: parse it, ask the question, print the result and choose the exit status."""
 
+import gc
 import inspect
 import os
 import re
@@ -29,6 +30,8 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 
 def main() -> None:
+    # Importing libraries makes many objects and little garbage, so collecting it wastes a tenth of a short run.
+    gc.set_threshold(200_000)
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
@@ -38,6 +41,7 @@ def main() -> None:
         os._exit(INTERRUPTED)
     except BrokenPipeError:
         os._exit(0)
+    gc.freeze()
     sys.exit(status)
 
 
