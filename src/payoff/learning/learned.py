@@ -4,6 +4,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import msgspec
 import numpy as np
 
 from payoff.arrays import Floats, Ints
@@ -16,9 +17,9 @@ from payoff.learning.race import Course, Entry, constant_entry, pick_best, run_r
 from payoff.measures.curves import auc_interval
 from payoff.measures.intervals import Estimate, Sampling
 from payoff.measures.scorecard import row_losses, scorecard
-from payoff.models.encoder import Encoder, read_columns
+from payoff.models.encoder import Encoder, read_columns, take_rows
 from payoff.models.model import Model
-from payoff.models.profile import Profile, make_profile
+from payoff.models.profile import Profile, make_profile, usual_misses
 from payoff.progress import Progress, silent, stage
 from payoff.tables.deriving import made_from
 
@@ -77,12 +78,20 @@ class Learned:
 
     @cached_property
     def profile(self) -> Profile:
-        problem, scores = self.problem, self.held_out()
-        if self.chosen is self.constant:
-            # The folds' constants differ from the saved one, which would pass for drift.
-            scores = problem.outcome.predicted(self.constant.predictor.predict(self.course.examples.features))
+        problem = self.problem
+
+        def predict(rows: Ints) -> Floats:
+            return problem.outcome.predicted(
+                self.chosen.predictor.predict(take_rows(self.course.examples.features, rows))
+            )
+
         fields = list(read_columns(problem.history, self.encoder.columns).values())
-        return make_profile(fields, problem.sampling().weights, scores, problem.seed)
+        profile = make_profile(fields, problem.sampling().weights, self.held_out(), problem.seed, predict)
+        if problem.splits.forward:
+            # A miss on later rows is itself drift, and excuses none to come.
+            return profile
+        misses = usual_misses(self.truth, self.held_out()[self.measured], self.sampling.weights)
+        return msgspec.structs.replace(profile, usual_misses=misses)
 
     def model(self) -> Model:
         problem = self.problem

@@ -51,9 +51,14 @@ def widest_gap(first: Floats, second: Floats, false_alarms: float = FALSE_ALARMS
     gaps = np.abs(one - other)
     matters = (p_values <= false_alarms) & (effect_size(one, other) >= _SMALLEST_EFFECT) & (gaps >= _SMALLEST_GAP)
     # Rounding lets the earlier of two mirror-image parts win, whatever the last bit says.
-    part = int(np.argmax(gaps.round(9) + matters))
+    part = int(np.argmax(gaps.round(9) + matters + (p_values <= false_alarms)))
     p_value = p_values[matters].min() if matters.any() else p_values.min()
     return Gap(part, float(one[part]), float(other[part]), float(p_value), bool(matters[part]))
+
+
+def nearest_parts(low: Floats, high: Floats, rows: float, other: Floats) -> Floats:
+    """The parts of a sample of `rows` whose shares are known only within bounds, as near to `other` as they allow."""
+    return split_counts(_shares(other)[:, 0].clip(low, high).clip(0, 1) * rows, rows)
 
 
 def effect_size(one: Floats, other: Floats) -> Floats:

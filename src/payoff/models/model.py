@@ -12,6 +12,7 @@ from payoff.models.outcomes import ManyClasses, Outcome, Quantity
 from payoff.models.predictors import Predictor
 from payoff.models.profile import Profile
 from payoff.models.prospects import Prospects, tie_breaker
+from payoff.models.recipe import Recipe
 from payoff.models.stakes import Stakes
 from payoff.tables.column import Derivation
 from payoff.tables.deriving import derive_again
@@ -44,6 +45,7 @@ class Model(msgspec.Struct, frozen=True):
     identifier: str | None = None
     seed: int = 0
     profile: Profile | None = None
+    recipe: Recipe | None = None
 
     def prepared(self, table: Table) -> Table:
         """The table with the derived columns that the model reads. Every other method expects this."""

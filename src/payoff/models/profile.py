@@ -1,6 +1,6 @@
 """A summary of the rows that a model learned from, column by column. It holds no row and no rare value."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import msgspec
 import numpy as np
@@ -8,12 +8,14 @@ import polars as pl
 
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
+from payoff.measures.curves import calibration
 from payoff.tables.categories import category_keys
 from payoff.tables.column import Field, looked_up
 
 # A level needs this many rows to be named, and a quantile this many at or beyond it.
 FEWEST_ROWS = 5
-_MOST_ROWS, _MOST_LEVELS = 50_000, 200
+BANDS = 5
+_MOST_ROWS, _MOST_SCORED, _MOST_LEVELS = 50_000, 5_000, 200
 _QUANTILES = np.concatenate([[0.001, 0.01], np.arange(1, 50) / 50, [0.99, 0.999]])
 
 
@@ -23,6 +25,8 @@ class Quantiles(msgspec.Struct, frozen=True, tag="quantiles"):
     name: str
     edges: tuple[float, ...]
     shares: tuple[float, ...]
+    # The part of the first share that lies under the first edge, not on it.
+    below: float = 0
 
     def places(self, field: Field) -> Ints:
         """Each row's place in `shares`."""
@@ -39,6 +43,8 @@ class Levels(msgspec.Struct, frozen=True, tag="levels"):
     name: str
     levels: tuple[str, ...]
     shares: tuple[float, ...]
+    # The share in levels that were only just named. Luck named some, so a fresh sample has more among the others.
+    borderline: float = 0
 
     def places(self, field: Field) -> Ints:
         known = category_keys(pl.Series(self.levels, dtype=pl.String))
@@ -60,25 +66,75 @@ class Profile(msgspec.Struct, frozen=True):
     effective_rows: float
     # In the order of the encoder's columns.
     columns: tuple[Summary, ...]
-    # Of the held-out predictions: one, or one for each of many classes.
+    # Of the saved model's predictions for these rows: one, or one for each of many classes.
     scores: tuple[Quantiles, ...]
     effective_scored_rows: float
+    # The held-out predictions' shares in the same bins. The two differ by what the model has memorised.
+    held_out_shares: tuple[tuple[float, ...], ...] = ()
+    # How far held-out predictions missed the outcome on average: over all rows, and in their worst band.
+    usual_misses: tuple[float, float] = (0, 0)
+    # The columns that only the money reads.
+    money_columns: tuple[Summary, ...] = ()
 
 
-def make_profile(fields: Sequence[Field], weights: Floats, scores: Floats, seed: int) -> Profile:
-    """`scores` is NaN for a row with no held-out prediction."""
-    rows = len(weights)
-    if rows > _MOST_ROWS:
-        some = np.sort(random_stream(seed, "profile").choice(rows, _MOST_ROWS, replace=False))
-        fields, weights, scores = [field.take(some) for field in fields], weights[some], scores[some]
-    columns = tuple(
+def make_profile(
+    fields: Sequence[Field],
+    weights: Floats,
+    held_out: Floats,
+    seed: int,
+    predict: Callable[[Ints], Floats] | None = None,
+) -> Profile:
+    """`held_out` is NaN for a row with no such prediction. `predict` gives the saved model's for some rows."""
+    held_out = held_out.reshape(len(weights), -1)
+    scored = _some_rows(len(weights), _MOST_SCORED, seed)
+    own = as_scores(held_out[scored] if predict is None else predict(scored))
+    scores = tuple(_quantiles("score", each, weights[scored]) for each in own.T)
+    measured = scored[~np.isnan(held_out[scored, 0])]
+    held_out_shares = tuple(
+        _shares(np.bincount(_bins(np.array(summary.edges), each), weights[measured], len(summary.shares)))
+        for summary, each in zip(scores, as_scores(held_out)[measured].T, strict=True)
+    )
+    return Profile(
+        len(weights),
+        _effective_rows(weights[_some_rows(len(weights), _MOST_ROWS, seed)]),
+        summaries(fields, weights, seed),
+        scores,
+        _effective_rows(weights[scored]),
+        held_out_shares,
+    )
+
+
+def summaries(fields: Sequence[Field], weights: Floats, seed: int) -> tuple[Summary, ...]:
+    if len(weights) > _MOST_ROWS:
+        some = _some_rows(len(weights), _MOST_ROWS, seed)
+        fields, weights = [field.take(some) for field in fields], weights[some]
+    return tuple(
         _quantiles(field.name, field.numbers(), weights) if field.is_numeric else _levels(field, weights)
         for field in fields
     )
-    scores = scores.reshape(len(weights), -1)
-    scored = ~np.isnan(scores[:, 0])
-    of_scores = tuple(_quantiles("score", each, weights[scored]) for each in scores[scored].T)
-    return Profile(rows, _effective_rows(weights), columns, of_scores, _effective_rows(weights[scored]))
+
+
+def as_scores(predicted: Floats) -> Floats:
+    """A column for each score, cut so that a last bit cannot carry a common value across its own edge."""
+    return predicted.reshape(len(predicted), -1).astype(np.float32).astype(float)
+
+
+def as_one_prediction(truth: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+    """Of many classes: whether the likeliest came, and its probability."""
+    if predicted.ndim == 1:
+        return truth, predicted
+    return np.where(np.isnan(truth), np.nan, predicted.argmax(axis=1) == truth), predicted.max(axis=1)
+
+
+def usual_misses(truth: Floats, held_out: Floats, weights: Floats) -> tuple[float, float]:
+    said, seen, sizes = calibration(*as_one_prediction(truth, held_out), weights, BANDS)
+    return abs(float(np.average(seen - said, weights=sizes))), float(np.abs(seen - said).max())
+
+
+def _some_rows(rows: int, most: int, seed: int) -> Ints:
+    return (
+        np.arange(rows) if rows <= most else np.sort(random_stream(seed, "profile").choice(rows, most, replace=False))
+    )
 
 
 def _effective_rows(weights: Floats) -> float:
@@ -95,7 +151,8 @@ def _quantiles(name: str, values: Floats, weights: Floats) -> Quantiles:
         edges = _blurred(np.unique(ordered[places]), ordered)
     up_to = reached[np.searchsorted(ordered, edges, side="right")]
     totals = np.append(np.diff([0, *up_to, reached[-1]]), weights[np.isnan(values)].sum())
-    return Quantiles(name, tuple(edges.tolist()), _shares(totals))
+    below = reached[np.searchsorted(ordered, edges[:1])].sum() / max(totals.sum(), 1e-300)
+    return Quantiles(name, tuple(edges.tolist()), _shares(totals), round(float(below), 9))
 
 
 def _blurred(edges: Floats, ordered: Floats) -> Floats:
@@ -118,8 +175,9 @@ def _levels(field: Field, weights: Floats) -> Levels:
     counts, totals = np.bincount(field.codes, minlength=size)[:-1], np.bincount(field.codes, weights, size)
     order = np.argsort(-totals[:-1], kind="stable")
     named = order[counts[order] >= FEWEST_ROWS][:_MOST_LEVELS]
+    borderline = totals[named[counts[named] <= np.delete(counts, named).max(initial=0) + 2]].sum() / totals.sum()
     totals = np.append(totals[named], [np.delete(totals[:-1], named).sum(), totals[-1]])
-    return Levels(field.name, tuple(field.levels.gather(named)), _shares(totals))
+    return Levels(field.name, tuple(field.levels.gather(named)), _shares(totals), round(float(borderline), 9))
 
 
 def _shares(totals: Floats) -> tuple[float, ...]:

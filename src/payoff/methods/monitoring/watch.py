@@ -1,0 +1,123 @@
+"""Every check of a table against the model's history, within one allowance for false alarms."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+
+from payoff import words
+from payoff.chance import random_stream
+from payoff.errors import InputError
+from payoff.findings import Finding
+from payoff.methods.auditing.sampling import some_rows
+from payoff.methods.monitoring.actions import Actions, read_actions
+from payoff.methods.monitoring.batch import Batch, columns_read, read_batch
+from payoff.methods.monitoring.columns import ColumnCheck, check_columns
+from payoff.methods.monitoring.gaps import Difference, score_difference
+from payoff.methods.monitoring.outcomes import Calibration, judge_calibration, read_truth
+from payoff.methods.monitoring.trend import Period, trend
+from payoff.models.model import Model
+from payoff.options import Amount
+from payoff.tables.table import Table
+
+if TYPE_CHECKING:
+    from payoff.methods.monitoring.proof import Proof
+
+_MOST_ROWS = 30_000
+# With calibration's, these stay well under 5%: one unlucky history would raise its alarm on every later table.
+_FOR_COLUMNS, _FOR_THE_SCORE, _FOR_A_PERIOD = 0.01, 0.005, 0.005
+
+
+@dataclass(frozen=True)
+class Watch:
+    model: Model
+    table: Table
+    # All the rows, or a random sample of them.
+    batch: Batch
+    columns: list[ColumnCheck]
+    score: Difference
+    surprises: list[Finding]
+    periods: list[Period]
+    # The rest is None for a table with no outcomes.
+    actions: Actions | None = None
+    calibration: Calibration | None = None
+    proof: "Proof | None" = None
+
+    @property
+    def missing(self) -> list[str]:
+        return [check.name for check in self.columns if check.is_missing]
+
+    @property
+    def drifted(self) -> list[ColumnCheck]:
+        return [check for check in self.columns if check.is_harmful and not check.is_missing]
+
+    @property
+    def lately_drifted(self) -> list[ColumnCheck]:
+        """Drift in the latest period that the whole table dilutes."""
+        named = {check.name for check in self.drifted}
+        return [check for period in self.periods[-1:] for check in period.drifted if check.name not in named]
+
+    @property
+    def score_drifted(self) -> bool:
+        return self.score.gap.matters and not self.missing
+
+    @property
+    def is_miscalibrated(self) -> bool:
+        return self.calibration is not None and self.calibration.worst is not None
+
+    @property
+    def loses_money(self) -> bool:
+        return self.proof is not None and self.proof.loses_money
+
+    @property
+    def alarms(self) -> int:
+        columns = len(self.missing) + len(self.drifted) + len(self.lately_drifted)
+        return columns + self.score_drifted + self.is_miscalibrated + self.loses_money
+
+
+def watch(model: Model, table: Table, target: str | None, time: str | None, value: Amount | None, seed: int) -> Watch:
+    if (profile := model.profile) is None:
+        raise InputError("this model keeps no summary of its history. Use one from `payoff decide` or `payoff train`.")
+    needed = [column.name for column in columns_read(model)]
+    missing = [name for name in needed if not table.find(name)]
+    if missing and missing == needed:
+        raise InputError(f"{table.name} has none of the model's columns ({words.listed(needed)}). Check the file.")
+    whole, sound = read_batch(model, table), np.flatnonzero(table.sound_rows())
+    if not len(sound):
+        raise InputError(f"every row of {table.name} has too many or too few fields. Check --separator.")
+    random = random_stream(seed, "monitor")
+    sampled = sound[some_rows(len(sound), _MOST_ROWS, random)]
+    batch = whole.take(sampled)
+
+    name = table.resolve(target, "--target") if target else table.find(model.outcome.column)
+    truth = read_truth(table, name, model.outcome) if name else np.full(len(table), np.nan)
+    actions, calibration, proof = None, None, None
+    if not np.isnan(truth).all():
+        actions = read_actions(table, model)
+        if actions.control.any():
+            from payoff.methods.monitoring.proof import prove
+
+            proof = prove(model, table, truth, actions, value)
+        # Outcomes may be in for only a few rows of a large table, so those rows are sampled by themselves.
+        known = np.flatnonzero(~np.isnan(truth))
+        known = known[some_rows(len(known), _MOST_ROWS, random)] if len(known) < len(sound) else sampled
+        truth = np.where(actions.acted, np.nan, truth)
+        if not missing:
+            predicted = (batch if known is sampled else whole.take(known)).predicted
+            judged = ~np.isnan(truth[known])
+            calibration = judge_calibration(model.outcome, truth[known], predicted, judged, profile)
+
+    periods = []
+    if time is not None:
+        when = table.typed(table.resolve(time, "--time"))
+        periods = trend(batch, profile, when, sampled, truth[sampled], _FOR_A_PERIOD, missing)
+    columns = check_columns(batch, profile, _FOR_COLUMNS, missing)
+    score = score_difference(profile, batch.predicted, _FOR_THE_SCORE)
+    return Watch(model, table, batch, columns, score, _surprises(model, table), periods, actions, calibration, proof)
+
+
+def _surprises(model: Model, table: Table) -> list[Finding]:
+    columns = tuple(column for column in model.encoder.columns if table.find(column.name))
+    blocks = tuple(block for block in model.encoder.blocks if table.find(block.column))
+    return msgspec.structs.replace(model.encoder, columns=columns, blocks=blocks).surprises(table)

@@ -1,0 +1,1 @@
+"""What `monitor` says and shows."""
