@@ -25,6 +25,7 @@ def test_the_stored_options_give_the_same_decision(old, cli, tmp_path):
     plain = payoff.decide(tmp_path / "new.csv", **OPTIONS, ignore="plan", action="Call").to_dict()
     assert plain["figures"].items() < again["figures"].items()
     assert again["headline"].startswith("Call")
+    assert cli("decide", "new.csv", "--like", "old", "--out", "old").status == 2
     assert "It is assumed" in str(again["findings"])
 
 

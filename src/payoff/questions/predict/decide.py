@@ -58,4 +58,4 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
         caveats = decision_caveats(decision, executor)
         result = present_decision(decision, [history] if new is None else [history, new], caveats, reasons)
         result = with_groups(result, decision, by, executor)
-        return with_succession(result, decision, again) if again else result
+        return with_succession(result, decision, again, given["like"]) if again else result

@@ -1,6 +1,8 @@
 """What `decide --like` adds to a decision."""
 
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 
 from payoff import words
 from payoff.findings import Finding
@@ -8,10 +10,13 @@ from payoff.methods.deciding.decision import Decision
 from payoff.methods.monitoring.retraining import Retraining
 from payoff.methods.monitoring.succession import Succession, compare_with_old
 from payoff.results.page import Section, Sheet
-from payoff.results.result import Result
+from payoff.results.result import MODEL, Result
 
 
-def with_succession(result: Result, decision: Decision, retraining: Retraining) -> Result:
+def with_succession(result: Result, decision: Decision, retraining: Retraining, source: object) -> Result:
+    if isinstance(source, str | PathLike) and (folder := Path(source).expanduser()).is_dir():
+        # The old model may be the better one, so --out must not overwrite it.
+        result = replace(result, inputs=[folder / MODEL])
     result = replace(result, findings=[*retraining.findings, *result.findings])
     if isinstance(compared := compare_with_old(retraining.old, decision), str):
         finding = Finding("not-checked", f"The old and new models were not compared: {compared}.")

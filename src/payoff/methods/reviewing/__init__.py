@@ -1,0 +1,1 @@
+"""Review a project's proposal before money is spent."""
