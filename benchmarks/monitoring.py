@@ -56,7 +56,11 @@ def speed(sizes: tuple[int, ...]) -> None:
     folder, history, lines = WORK / "monitoring", customers(20_000, 0), []
     payoff.decide(history, target="left", out=folder, **MONEY)
     history.drop("left").write_csv(folder / "history.csv")
-    peer = (peer_python("evidently", "evidently"), HERE / "peers/evidently_report.py", folder / "history.csv")
+    peer = (
+        peer_python("evidently", "evidently", "pandas<3"),
+        HERE / "peers/evidently_report.py",
+        folder / "history.csv",
+    )
     for rows in sizes:
         customers(rows, 1).drop("left").with_columns(SHIFTS["usage"]).write_csv(new := folder / "new.csv")
         ours = timed(PAYOFF, "monitor", folder, new, "--out", folder / "watch", repeats=3)

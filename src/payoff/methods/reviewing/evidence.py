@@ -12,8 +12,8 @@ from payoff.methods.reviewing.checks import Check, Status, base_rate
 from payoff.methods.reviewing.proposal import Proposal, letters
 
 RUN = "Against the run"
-# Shares or amounts further apart than this factor are not the same claim.
-_TOLERANCE = 1.5
+# Further apart than these factors, two figures are not the same claim.
+_FOR_A_RATE, _FOR_A_COST = 1.5, 1.1
 
 
 class _Note(msgspec.Struct):
@@ -125,12 +125,12 @@ def _premises(proposal: Proposal, run: Run) -> Iterator[tuple[str, tuple[Status,
         yield "Same target", ("ok" if is_named else "not checked", f"The run predicts {target}.{doubt}")
     if (claimed := base_rate(proposal)) and (seen := run.figure("base_rate")):
         evidence = f"The run has {words.percent(seen.value)}, and the proposal {words.percent(claimed)}."
-        yield "Same base rate", _agreement(claimed, seen.value, evidence)
+        yield "Same base rate", _agreement(claimed, seen.value, _FOR_A_RATE, evidence)
     spend, targeted, rows = (run.figure(name) for name in ("spend", "targeted", "rows"))
     if spend and targeted and targeted.value and (cost := proposal.number("Cost")) is not None:
         each = spend.value / targeted.value
         evidence = f"The run spends {words.number(each)} a case, and the proposal {words.number(cost)}."
-        yield "Same cost", _agreement(cost, each, evidence)
+        yield "Same cost", _agreement(cost, each, _FOR_A_COST, evidence)
     budget, cases = proposal.number("Budget"), proposal.number("Cases")
     if spend and rows and rows.value and budget is not None and cases is not None:
         total = spend.value * cases / rows.value
@@ -138,5 +138,5 @@ def _premises(proposal: Proposal, run: Run) -> Iterator[tuple[str, tuple[Status,
         yield "Within budget", ("ok" if total <= 1.01 * budget else "problem", evidence)
 
 
-def _agreement(claimed: float, seen: float, evidence: str) -> tuple[Status, str]:
-    return "ok" if max(claimed, seen) <= _TOLERANCE * min(claimed, seen) else "problem", evidence
+def _agreement(claimed: float, seen: float, factor: float, evidence: str) -> tuple[Status, str]:
+    return "ok" if max(claimed, seen) <= factor * min(claimed, seen) else "problem", evidence
