@@ -24,6 +24,7 @@ BENCHMARKS = (
     "effects",
     "serving",
     "agreement",
+    "monitoring",
 )
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from payoff.questions.data.audit import audit
 from payoff.questions.data.query import query
 from payoff.questions.data.snapshot import snapshot
 from payoff.questions.operate.export import export
+from payoff.questions.operate.monitor import monitor
+from payoff.questions.operate.review import review
 from payoff.questions.operate.score import score
 from payoff.questions.operate.serve import serve
 from payoff.questions.predict.decide import decide
@@ -42,7 +44,9 @@ __all__ = [
     "experiment",
     "explain",
     "export",
+    "monitor",
     "query",
+    "review",
     "score",
     "segment",
     "serve",

@@ -26,7 +26,7 @@ QUESTIONS: dict[str, Callable[..., Result]] = {
     name: vars(payoff)[name] for name in payoff.__all__ if inspect.isfunction(vars(payoff).get(name))
 }
 _ALWAYS_WRITE = ("decide", "train", "uplift", "demo")
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, DRIFT, INTERRUPTED = 2, 3, 130
 
 
 def main() -> None:
@@ -47,7 +47,7 @@ def main() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     try:
-        build_app(arguments)(arguments, print_error=False, exit_on_error=False, result_action="return_value")
+        status = build_app(arguments)(arguments, print_error=False, exit_on_error=False, result_action="return_value")
     except (InputError, CycloptsError) as error:
         command = f" {arguments[0]}" if arguments and arguments[0] in QUESTIONS else ""
         remedy = f" See `payoff{command} --help`." if isinstance(error, CycloptsError) else ""
@@ -55,7 +55,7 @@ def run(arguments: Sequence[str]) -> int:
         message = re.sub(r"\w[\w+.-]+://\S+", lambda address: without_secrets(address[0]), str(error))
         print(f"Error: {printable(message)}{remedy}", file=sys.stderr)
         return BAD_INPUT
-    return 0
+    return status or 0
 
 
 def build_app(arguments: Sequence[str] = ()) -> App:
@@ -74,14 +74,16 @@ def build_app(arguments: Sequence[str] = ()) -> App:
     return app
 
 
-def _command(name: str) -> Callable[..., None]:
+def _command(name: str) -> Callable[..., int]:
     question = QUESTIONS[name]
 
-    def command(*arguments: str, json: bool = False, **options: Any) -> None:
+    def command(*arguments: str, json: bool = False, **options: Any) -> int:
         to_stdout = options.get("rows") == "-"
         if json and to_stdout:
             raise InputError("--json and --rows - both write to standard output. Give --rows a file's name.")
-        is_guided = name == "decide" and "target" not in options and sys.stdin.isatty() and sys.stderr.isatty()
+        is_guided = (
+            name == "decide" and not options.keys() & {"target", "like"} and sys.stdin.isatty() and sys.stderr.isatty()
+        )
         if is_guided:
             from payoff.cli import interview
 
@@ -108,6 +110,7 @@ def _command(name: str) -> Callable[..., None]:
             print(line if json else f"\n{line}", file=stream)
         if is_guided and "out" in options:
             interview.offer_report(Path(options["out"]).expanduser() / REPORT)
+        return DRIFT if options.get("fail_on_drift") and result.figures["alarms"].value else 0
 
     # One line a paragraph, for the help to wrap.
     command.__doc__ = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(question) or "")
