@@ -9,7 +9,7 @@ import numpy as np
 
 from payoff.arrays import Floats, Ints
 from payoff.learning.blend import fit_blend
-from payoff.learning.executors import cores
+from payoff.learning.executors import cores, sharing
 from payoff.learning.lessons import Contestant, Examples, Learner, Lesson, Path
 from payoff.learning.level_rates import learn_rates
 from payoff.learning.splits import Fold, Splits
@@ -69,15 +69,22 @@ def run_race(course: Course, contestant: Contestant, executor: Executor, progres
     folds, learners = course.splits.folds, contestant.learners
     # The longest jobs go first, so that the cores finish together.
     places = sorted(range(len(folds)), key=lambda place: -len(folds[place].train))
+    submit = sharing(executor, course)
     jobs = {
-        (learner, place): executor.submit(fit_path, course, learner, folds[place])
+        (learner, place): submit(fit_path, learner, folds[place])
         for learner in learners
         for place in places
     }
     for done, _ in enumerate(as_completed(jobs.values()), 1):
         progress(f"Learning {contestant.name} on {len(folds)} folds", 0.9 * done / len(jobs))
     paths = {learner: [jobs[learner, place].result() for place in range(len(folds))] for learner in learners}
-    finals = [executor.submit(_final_predictor, course, learner, paths[learner]) for learner in learners]
+    steps = {learner: best_step(learner, paths[learner]) for learner in learners}
+    finals = [
+        executor.submit(_averaged, paths[learner], step)
+        if learner.averages_folds and course.splits.can_average
+        else submit(_refitted, learner, step)
+        for learner, step in steps.items()
+    ]
     raw = np.stack([_held_out(course, learner, paths[learner], executor) for learner in learners], axis=-1)
 
     def blend_on(places: Sequence[int]) -> tuple[Floats, Floats | float]:
@@ -176,10 +183,11 @@ def _held_out(course: Course, learner: Learner, paths: list[Path], executor: Exe
     return raw
 
 
-def _final_predictor(course: Course, learner: Learner, paths: list[Path]) -> Predictor:
-    step = best_step(learner, paths)
-    if learner.averages_folds and course.splits.can_average:
-        return average([path.at(step) for path in paths])
+def _averaged(paths: list[Path], step: int) -> Predictor:
+    return average([path.at(step) for path in paths])
+
+
+def _refitted(course: Course, learner: Learner, step: int) -> Predictor:
     return fit_path(course, learner, Fold(np.arange(len(course.examples)), np.arange(0)), step).at(step)
 
 

@@ -1,6 +1,6 @@
 """Choose rows within a budget and a capacity, as a cut-off that can later be applied row by row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -9,6 +9,7 @@ import numpy as np
 from payoff import options as given
 from payoff.arrays import Floats, Ints, Mask
 from payoff.errors import InputError
+from payoff.models.queueing import Queue, first_that_overflows
 from payoff.tables.numbers import typed_number
 
 # Puts free rows that pay first, in order of what they pay.
@@ -102,60 +103,78 @@ class Cutoff(msgspec.Struct, frozen=True):
 
 def find_cutoff(rows: Candidates, limits: Limits) -> Cutoff:
     """The cut-off that earns most on these rows within the limits."""
-    if limits.most_rows(rows.weights.sum()) < min(rows.weights.max(), 1):
+    return cutoff_over([rows], limits)
+
+
+def cutoff_over(batches: Sequence[Candidates], limits: Limits) -> Cutoff:
+    """The same for rows in batches, of which only one need be in memory at a time."""
+    sums = np.array([(rows.weights.sum(), rows.weights.max(), rows.cost.sum(), len(rows.cost)) for rows in batches])
+    population, _, costs, count = sums.sum(axis=0)
+    if limits.most_rows(population) < min(sums[:, 1].max(), 1):
         return Cutoff(most_cost=-1)
-    if limits.budget is None or not rows.cost.any():
-        return _fit(Cutoff(), rows, limits)
+    room = np.array([limits.most_rows(population), limits.most_spend()]) * _SLACK
+    if limits.budget is None or not costs:
+        return _fit(Cutoff(), batches, room) if limits else Cutoff()
     shares = [1.0] if limits.capacity is None else np.linspace(0, 1, 11).tolist()
-    typical_cost = float(rows.cost.mean())
+    typical_cost = float(costs / count)
 
     def best_of(cutoffs: list[Cutoff]) -> Cutoff:
-        return max(cutoffs, key=lambda cutoff: (rows.weights * rows.worth)[cutoff.chosen(rows)].sum())
+        if len(cutoffs) == 1:
+            return cutoffs[0]
+        earned = [[(rows.weights * rows.worth)[each.chosen(rows)].sum() for each in cutoffs] for rows in batches]
+        return cutoffs[np.sum(earned, axis=0).argmax()]
 
     # With both limits, the best order lies between the two that each would call for alone.
-    tried = [
-        best_of(
-            [_fit(Cutoff(share, (1 - share) * typical_cost, most_cost=limits.budget), rows, limits) for share in shares]
-        )
-    ]
+    orders = [Cutoff(share, (1 - share) * typical_cost, most_cost=limits.budget) for share in shares]
+    tried = [best_of([_fit(order, batches, room) for order in orders])]
     # A dear row that does not fit would hold up every cheaper one behind it, so try without rows so dear.
     while len(tried) < _MOST_TRIES:
-        act = tried[-1].chosen(rows)
-        waiting = np.flatnonzero(tried[-1].affordable(rows) & ~act)
-        if not len(waiting) or (rows.weights * rows.cost)[act].sum() > 0.98 * limits.budget:
+        spent, in_the_way = _spend_and_next_cost(tried[-1], batches)
+        if in_the_way is None or spent > 0.98 * limits.budget:
             break
-        in_the_way = rows.cost[waiting[tried[-1].priority(rows)[waiting].argmax()]]
-        if not (cheaper := rows.cost[rows.cost < in_the_way]).size:
+        if (cheaper := max(rows.cost[rows.cost < in_the_way].max(initial=-np.inf) for rows in batches)) == -np.inf:
             break
-        ceiling = float(cheaper.max() + in_the_way) / 2
-        tried.append(_fit(Cutoff(tried[0].cost_share, tried[0].row_share, most_cost=ceiling), rows, limits))
+        ceiling = float(cheaper + in_the_way) / 2
+        tried.append(_fit(Cutoff(tried[0].cost_share, tried[0].row_share, most_cost=ceiling), batches, room))
     return best_of(tried)
 
 
-def _fit(cutoff: Cutoff, rows: Candidates, limits: Limits) -> Cutoff:
-    if not limits:
-        return cutoff
-    priority = cutoff.priority(rows)
-    paying = np.flatnonzero(cutoff.affordable(rows))
-    order = paying[np.argsort(-priority[paying])]
-    fitting = _how_many_fit(order, rows, limits)
-    if fitting == len(order):
+def _spend_and_next_cost(cutoff: Cutoff, batches: Sequence[Candidates]) -> tuple[float, float | None]:
+    """What the chosen rows cost, and what the best of the others would."""
+    spent, best, cost = 0.0, -np.inf, None
+    for rows in batches:
+        act = cutoff.chosen(rows)
+        spent += (rows.weights * rows.cost)[act].sum()
+        waiting = np.where(cutoff.affordable(rows) & ~act, cutoff.priority(rows), -np.inf)
+        if waiting.max() > best:
+            best, cost = waiting.max(), float(rows.cost[waiting.argmax()])
+    return spent, cost
+
+
+def _fit(cutoff: Cutoff, batches: Sequence[Candidates], room: Floats) -> Cutoff:
+    """`room` is the most rows, and the most spend."""
+
+    def paying() -> Iterator[Queue]:
+        for rows in batches:
+            places = np.flatnonzero(cutoff.affordable(rows))
+            yield cutoff.priority(rows)[places], _uses(rows, places)
+
+    edge, left, next_above = first_that_overflows(paying, room)
+    if edge is None:
         return cutoff
 
-    edge = priority[order[fitting]]
-    above, tied = order[priority[order] > edge], np.sort(order[priority[order] == edge])
-    draws = rows.ties(tied)
-    let_in = _how_many_fit(np.append(above, tied[np.argsort(draws)]), rows, limits) - len(above)
-    if let_in > 0:
-        return msgspec.structs.replace(cutoff, threshold=float(edge), tie_share=float(np.sort(draws)[let_in - 1]))
+    def tied() -> Iterator[Queue]:
+        for rows in batches:
+            places = np.flatnonzero(cutoff.affordable(rows) & (cutoff.priority(rows) == edge))
+            yield 1 - rows.ties(places), _uses(rows, places)
+
+    _, _, last_in = first_that_overflows(tied, left)
+    if last_in < np.inf:
+        return msgspec.structs.replace(cutoff, threshold=edge, tie_share=1 - last_in)
     # Halfway, so that another engine's rounding moves nobody across.
-    halfway = (edge + priority[above[-1]]) / 2 if len(above) else edge
-    is_between = len(above) > 0 and halfway < min(priority[above[-1]], 2 * edge)
-    return msgspec.structs.replace(cutoff, threshold=float(halfway if is_between else edge))
+    halfway = (edge + next_above) / 2
+    return msgspec.structs.replace(cutoff, threshold=halfway if halfway < min(next_above, 2 * edge) else edge)
 
 
-def _how_many_fit(order: Ints, rows: Candidates, limits: Limits) -> int:
-    weights = rows.weights[order]
-    within_rows = np.cumsum(weights) <= limits.most_rows(rows.weights.sum()) * _SLACK
-    within_spend = np.cumsum(weights * rows.cost[order]) <= limits.most_spend() * _SLACK
-    return int(np.count_nonzero(within_rows & within_spend))
+def _uses(rows: Candidates, places: Ints) -> Floats:
+    return np.array([rows.weights[places], rows.weights[places] * rows.cost[places]])

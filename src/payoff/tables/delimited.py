@@ -33,8 +33,18 @@ Record = tuple[int, list[str]]
 
 def read_delimited(name: str, data: bytes, separator: str | None, has_header: bool | None = None) -> Table:
     """`data` is UTF-8."""
-    if b"\r" in data and re.search(rb"\r(?!\n)", data):
-        data = re.sub(rb"\r+\n?", b"\n", data)
+    grid, short_lines, separator = split_text(name, data, separator)
+    table = replace(table_from_grid(name, grid, has_header), source={"separator": separator})
+    return with_ragged_rows_named(table, short_lines, grid.cells.width)
+
+
+def with_line_feeds(data: bytes) -> bytes:
+    return re.sub(rb"\r+\n?", b"\n", data) if b"\r" in data and re.search(rb"\r(?!\n)", data) else data
+
+
+def split_text(name: str, data: bytes, separator: str | None) -> tuple[Grid, Ints, str]:
+    """The grid, the lines that had too few fields, and the separator."""
+    data = with_line_feeds(data)
     head = data[:_SAMPLE_BYTES].decode(errors="ignore")
     separator = _chosen_separator(separator) if separator else _guess_separator(name, head)
     sample = _sample(name, head, separator)
@@ -44,11 +54,25 @@ def read_delimited(name: str, data: bytes, separator: str | None, has_header: bo
     start, width = _find_start(sample, width)
     check_shape(name, 0, width)
     first_line, first = sample[start]
-    regular = len(first) == width and separator != " " and f'{separator} "' not in head
-    grid = _split_quickly(data, separator, width, first_line) if regular else None
-    grid, short_lines = (grid, np.zeros(0, int)) if grid else _split_carefully(name, data, separator, width, first_line)
-    table = table_from_grid(name, replace(grid, skipped=tuple(line for line, _ in sample[:start])), has_header)
-    return with_ragged_rows_named(replace(table, source={"separator": separator}), short_lines, width)
+    grid, short_lines = _split(name, data, separator, width, first_line, is_regular=len(first) == width)
+    return replace(grid, skipped=tuple(line for line, _ in sample[:start])), short_lines, separator
+
+
+def split_more(name: str, data: bytes, separator: str, width: int, first_line: int) -> tuple[Grid, Ints]:
+    """Whole rows from further down a file, of which the first is on `first_line`."""
+    # A full row in front keeps a short or empty first one from passing for a header.
+    data = separator.join('_' * width).encode() + b"\n" + with_line_feeds(data)
+    grid, short_lines = _split(name, data, separator, width, 1, lines_before=first_line - 2)
+    return grid.slice(1, len(grid.lines)), short_lines
+
+
+def _split(
+    name: str, data: bytes, separator: str, width: int, first_line: int, lines_before: int = 0, is_regular: bool = True
+) -> tuple[Grid, Ints]:
+    is_regular = is_regular and separator != " " and f'{separator} "'.encode() not in data[:_SAMPLE_BYTES]
+    if is_regular and (grid := _split_quickly(data, separator, width, first_line)):
+        return replace(grid, lines=grid.lines + lines_before), np.zeros(0, int)
+    return _split_carefully(name, data, separator, width, first_line, lines_before)
 
 
 def _chosen_separator(separator: str) -> str:
@@ -95,16 +119,16 @@ def _is_one_column(name: str, head: str, separator: str) -> bool:
     return name.lower().endswith(".csv") and not re.search(r'  |" "|[ :]-?[\d.]+\r?\n(?<!:\d\d\n)(?<!:\d\d\r\n)', head)
 
 
-def _records(name: str, text: io.TextIOBase, separator: str) -> Iterator[Record]:
+def _records(name: str, text: io.TextIOBase, separator: str, lines_before: int = 0) -> Iterator[Record]:
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     lines = (line.strip(" \r\n") + "\n" for line in text) if separator == " " else text
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = 1
+    line = lines_before + 1
     try:
         for fields in reader:
             if len(fields) > 1 or (fields and fields[0].strip()):
                 yield line, fields
-            line = reader.line_num + 1
+            line = lines_before + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
             f"line {line} of {name} starts a cell of over {MAX_CELL_CHARACTERS:,} characters, the limit. "
@@ -181,10 +205,10 @@ def _count(body: np.ndarray, character: str) -> int:
     return sum(int(np.count_nonzero(body[at : at + step] == ord(character))) for at in range(0, len(body), step))
 
 
-def _split_carefully(name: str, data: bytes, separator: str, width: int, first_line: int) -> tuple[Grid, Ints]:
+def _split_carefully(name: str, data: bytes, separator: str, width: int, first_line: int, lines_before: int) -> tuple[Grid, Ints]:
     """The grid, and the lines that had too few fields."""
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-    records = (record for record in _records(name, text, separator) if record[0] >= first_line)
+    records = (record for record in _records(name, text, separator, lines_before) if record[0] >= lines_before + first_line)
     schema = {f"column_{place + 1}": pl.String for place in range(width)}
     frames: list[pl.DataFrame] = []
     lines, sizes = [], []

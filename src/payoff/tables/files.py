@@ -31,7 +31,7 @@ def read_file(name: str, stored: bytes, options: Reading) -> Table:
 
 
 def _read_unpacked(name: str, data: bytes, options: Reading) -> Table:
-    if data.startswith(b"PAR1") and b"\0" in data[:_HEAD_BYTES]:
+    if is_parquet(data):
         return read_parquet(name, data)
     if is_workbook(data):
         from payoff.tables.formats.workbook import read_workbook
@@ -39,17 +39,34 @@ def _read_unpacked(name: str, data: bytes, options: Reading) -> Table:
         return read_workbook(name, data, options, sheet_may_lack=isinstance(options.get("sheet"), CarriedOver))
     data, encoding = as_utf8(name, data, options.get("encoding"))
     table = _read_text(name, data, options)
-    notes = table.findings
-    if "encoding" not in options and not encoding.lower().startswith(("utf", "ascii")):
-        message = f"Read {name} as {encoding}. If its accents look wrong, name another with --encoding."
-        notes = (*notes, Finding("encoding", message, routine=True))
+    notes = (*table.findings, *encoding_notes(name, encoding, options))
     return replace(table, findings=notes, source={**table.source, "encoding": encoding})
+
+
+def encoding_notes(name: str, encoding: str, options: Reading) -> list[Finding]:
+    if "encoding" in options or encoding.lower().startswith(("utf", "ascii")):
+        return []
+    message = f"Read {name} as {encoding}. If its accents look wrong, name another with --encoding."
+    return [Finding("encoding", message, routine=True)]
+
+
+def is_parquet(head: bytes) -> bool:
+    return head.startswith(b"PAR1") and b"\0" in head[:_HEAD_BYTES]
+
+
+def is_delimited(name: str, head: bytes, options: Reading) -> bool:
+    """`head` is the start of a text, in UTF-8."""
+    return not (_is_json(name, head, options) or _ARFF.match(head) or _MARKUP.match(head))
+
+
+def _is_json(name: str, head: bytes, options: Reading) -> bool:
+    is_named_json = re.search(r"\.(jsonl?|ndjson)(\.gz|\.zip)?$", name.lower())
+    return bool(is_named_json or ("separator" not in options and _JSON.match(head)))
 
 
 def _read_text(name: str, data: bytes, options: Reading) -> Table:
     head = data[:_HEAD_BYTES]
-    is_named_json = re.search(r"\.(jsonl?|ndjson)(\.gz|\.zip)?$", name.lower())
-    if is_named_json or ("separator" not in options and _JSON.match(head)):
+    if _is_json(name, head, options):
         from payoff.tables.formats.json_records import read_json
 
         return read_json(name, data, options)

@@ -8,6 +8,10 @@ MAX_CELL_CHARACTERS = 10_000_000
 # A few bytes of Parquet, JSON or SQL can stand for any number of cells.
 MAX_CELLS = 1_000_000_000
 MAX_SHEET_CELLS = 100_000_000
+# Past this, as text, a table is scored in pieces of about these sizes.
+MOST_BYTES_WHOLE = 32 * 2**20
+PIECE_ROWS = 100_000
+PIECE_BYTES = 16 * 2**20
 
 
 def check_bytes(name: str, size: int) -> None:

@@ -19,25 +19,29 @@ from payoff.tables.table import Table
 
 
 def read_table(source: Source, options: Reading, *, frame_name: str = "the table") -> Table:
-    if options.get("decimal") not in (None, ".", ","):
-        raise InputError(f'--decimal is "." or ",", not "{options["decimal"]}".')
     is_named = isinstance(source, str | os.PathLike)
     table = _read_named(os.fspath(source), options) if is_named else read_frame(frame_name, source)
     if not len(table) or not table.names:
         raise InputError(f"{table.name} has no rows. Give a table with a header and at least one row.")
     facts = {"name": table.name, "rows": len(table), "columns": len(table.names), **table.source}
-    table = _with_kinds(_with_spellings(replace(table, source=facts), options), options)
-    table = derive(table, names(options, "derive"))
+    table = as_told(replace(table, source=facts), options)
     return keep_where(table, options["where"]) if "where" in options else table
+
+
+def as_told(table: Table, options: Reading) -> Table:
+    """The table with the spellings, kinds and derived columns that the options give."""
+    return derive(_with_kinds(_with_spellings(table, options), options), names(options, "derive"))
 
 
 def read_history_and_new(history: Source, new: Source | None, options: Reading) -> tuple[Table, Table | None]:
     """A table, and another like it, such as the one to decide on."""
     first = read_table(history, options)
-    if new is None:
-        return first, None
+    return first, None if new is None else read_like(first, new, options)
+
+
+def read_like(first: Table, new: Source, options: Reading) -> Table:
     second = derive_again(read_table(new, for_another_table(options), frame_name="the new table"), first.derivations)
-    return first, keep_where_again(second, options["where"]) if "where" in options else second
+    return keep_where_again(second, options["where"]) if "where" in options else second
 
 
 def for_another_table(options: Reading) -> Reading:
@@ -85,12 +89,18 @@ def _read_files(name: str, source: str, options: Reading) -> Table:
     from payoff.tables.stacking import stack_tables
 
     check_bytes(name, sum(file.stat().st_size for file in files))
-    folder = Path(os.path.commonpath([file.absolute() for file in files]))
-    parts = [read_file(file.absolute().relative_to(folder).as_posix(), read_bytes(file), options) for file in files]
+    parts = [read_file(part, read_bytes(file), options) for part, file in zip(part_names(files), files, strict=True)]
     return stack_tables(name, [_with_spellings(part, options) for part in parts])
 
 
+def part_names(files: list[Path]) -> list[str]:
+    folder = Path(os.path.commonpath([file.absolute().parent for file in files]))
+    return [file.absolute().relative_to(folder).as_posix() for file in files]
+
+
 def _with_spellings(table: Table, options: Reading) -> Table:
+    if options.get("decimal") not in (None, ".", ","):
+        raise InputError(f'--decimal is "." or ",", not "{options["decimal"]}".')
     decimal = table.overrules.decimal or options.get("decimal")
     said = replace(
         table.overrules, decimal=decimal, day_first=options.get("day_first"), missing=names(options, "missing")

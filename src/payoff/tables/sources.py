@@ -16,7 +16,7 @@ from payoff.errors import InputError, suggest
 from payoff.tables.addresses import is_side_file, scheme, without_secrets
 from payoff.tables.limits import check_bytes
 
-_ZIP, _GZIP, _OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_ZIP, GZIP, _OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
@@ -54,7 +54,7 @@ def read_within_limit(name: str, stream: IO[bytes] | gzip.GzipFile) -> bytes:
 def unpack(name: str, data: bytes) -> bytes:
     """The one file inside a zip or gzip; other bytes, and a workbook, as they are."""
     try:
-        if data.startswith(_GZIP):
+        if data.startswith(GZIP):
             with gzip.open(io.BytesIO(data)) as packed:
                 return read_within_limit(name, packed)
         if data.startswith(_ZIP) and not is_workbook(data):
@@ -65,6 +65,11 @@ def unpack(name: str, data: bytes) -> bytes:
     except UNPACKING_ERRORS as error:
         raise InputError(f"cannot unpack {name} ({error}). Unpack it yourself, or fetch it again.") from error
     return data
+
+
+def is_archive(head: bytes) -> bool:
+    """A zip or a workbook, which can only be read whole."""
+    return head.startswith((_ZIP, _OLD_EXCEL))
 
 
 def is_workbook(data: bytes) -> bool:

@@ -17,7 +17,7 @@ from payoff.tables.table import Table
 def stack_tables(name: str, tables: list[Table]) -> Table:
     parts = [table for table in tables if len(table)] or tables[:1]
     first = parts[0]
-    matched = [_matching_columns(first, part) for part in parts]
+    matched = [matching_columns(first, part) for part in parts]
     spelt_alike = all(len(set(habit) - {None}) < 2 for habit in zip(*(part.spelling for part in parts), strict=True))
     columns, notes = [], [note for part in parts for note in part.findings]
     for place, column in enumerate(first.names):
@@ -45,7 +45,7 @@ def stack_tables(name: str, tables: list[Table]) -> Table:
     )
 
 
-def _matching_columns(first: Table, other: Table) -> list[str]:
+def matching_columns(first: Table, other: Table) -> list[str]:
     found = [other.find(name) for name in first.names]
     lacking = [name for name, match in zip(first.names, found, strict=True) if match is None]
     extra = [name for name in other.names if name not in found]

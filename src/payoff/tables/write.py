@@ -55,12 +55,18 @@ class Rows:
         frame = self._joined([self._numeric_if_lossless(cells) for cells in self._input_columns()])
         return frame if self.order is None else frame[self.order]
 
-    def write_csv(self, file: IO[bytes]) -> None:
-        frame = self._joined(self._input_columns())
-        headers = [*(self.table.headers if self.table else ()), *self.added_names()]
-        typed = pl.Series([header or name for header, name in zip(headers, frame.columns, strict=True)])
+    def as_typed(self) -> pl.DataFrame:
+        return self._joined(self._input_columns())
+
+    def write_header(self, file: IO[bytes]) -> None:
+        given = zip(self.table.headers, self.table.names, strict=True) if self.table else ()
+        typed = pl.Series([*(header or name for header, name in given), *self.added_names()])
         _as_spreadsheet_text(typed).to_frame().transpose().write_csv(file, include_header=False)
-        frame = pl.DataFrame([_as_spreadsheet_text(cells) for cells in frame])
+
+    def write_csv(self, file: IO[bytes], *, with_header: bool = True) -> None:
+        if with_header:
+            self.write_header(file)
+        frame = pl.DataFrame([_as_spreadsheet_text(cells) for cells in self.as_typed()])
         for start in range(0, frame.height, _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
             frame[part if self.order is None else self.order[part]].write_csv(file, include_header=False)
@@ -116,15 +122,20 @@ class Rows:
     def _numeric_if_lossless(self, cells: pl.Series) -> pl.Series:
         if cells.dtype != pl.String or self.table is None or self.table.typed(cells.name).kind != "number":
             return cells
-        text = cells.alias("cell").str.strip_chars().replace("", None)
-        if text.str.contains("^(0[0-9]+|[0-9]{19,})$").any():
-            return cells
-        if not text.cast(pl.Float64, strict=False).equals(self.table.typed(cells.name).values.alias("cell")):
-            return cells
-        for dtype in (pl.Int64, pl.Float64):
-            if (numbers := text.cast(dtype, strict=False)).null_count() == text.null_count():
-                return numbers.alias(cells.name)
+        return as_plain_numbers(cells, self.table.typed(cells.name).values)
+
+
+def as_plain_numbers(cells: pl.Series, values: pl.Series) -> pl.Series:
+    """The text as numbers, if a program would read it as these `values` and lose nothing."""
+    text = cells.alias("cell").str.strip_chars().replace("", None)
+    if text.str.contains("^(0[0-9]+|[0-9]{19,})$").any():
         return cells
+    if not text.cast(pl.Float64, strict=False).equals(values.alias("cell")):
+        return cells
+    for dtype in (pl.Int64, pl.Float64):
+        if (numbers := text.cast(dtype, strict=False)).null_count() == text.null_count():
+            return numbers.alias(cells.name)
+    return cells
 
 
 def _as_cell(value: object) -> object:
@@ -136,10 +147,21 @@ def _as_spreadsheet_text(cells: pl.Series) -> pl.Series:
     if cells.dtype != pl.String:
         return cells
     text = cells.alias("cell")
+    # Far quicker than the patterns, and most columns hold only words or only numbers.
+    if (text >= "0").all() and ((text >= "A") | (text <= ":")).all() and (text <= "~").all():
+        return cells
+    if text.head(100).cast(pl.Float64, strict=False).count() and _holds_only_digits(text):
+        return cells
     runs = text.str.contains(_FORMULA).fill_null(False)
     if not runs.any():
         return cells
     return ("'" + text).zip_with(runs & ~text.str.contains(_NO_FORMULA).fill_null(False), text).alias(cells.name)
+
+
+def _holds_only_digits(text: pl.Series) -> bool:
+    """Whether every cell is a finite number as a program writes it."""
+    numbers = text.cast(pl.Float64, strict=False)
+    return numbers.null_count() == text.null_count() and bool(numbers.is_finite().all())
 
 
 def check_destinations(paths: Iterable[Path], inputs: Iterable[Path]) -> None:

@@ -5,11 +5,11 @@ from payoff import words
 from payoff.errors import InputError
 from payoff.options import Learning, Modelling, Output, Place, Reading, Roles, Source
 from payoff.progress import progress_bar, stage
-from payoff.questions.question import question
+from payoff.questions.question import Cluster, question
 from payoff.results.result import Result
 
 
-class TrainOptions(Roles, Modelling, Learning, Reading, Output, total=False):
+class TrainOptions(Roles, Modelling, Learning, Cluster, Reading, Output, total=False):
     apply: Annotated[Source, "NEW", "The table to predict for. By default, the rows with a blank target."]
     update: Annotated[Place, "MODEL", "A naive Bayes model to continue, on this table's rows alone."]
 
@@ -25,7 +25,7 @@ def train(table: Source, **options: Unpack[TrainOptions]) -> Result:
     if "update" in options:
         return _update(table, options)
 
-    from payoff.learning.executors import local_executor
+    from payoff.learning.executors import executor_for
     from payoff.learning.learned import learn
     from payoff.learning.problem import frame_problem, named_target
     from payoff.methods.deciding.pricing import against_the_median, priced_suspects
@@ -34,7 +34,7 @@ def train(table: Source, **options: Unpack[TrainOptions]) -> Result:
     from payoff.questions.predict.presenting.trained import present_training
     from payoff.tables.read import read_history_and_new
 
-    with progress_bar() as progress, local_executor() as executor:
+    with progress_bar() as progress, executor_for(options.get("scheduler")) as executor:
         progress("Reading", 0)
         history, new = read_history_and_new(table, options.get("apply"), options)
         problem = frame_problem(history, named_target(history, options), options, new)
