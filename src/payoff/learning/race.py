@@ -70,11 +70,7 @@ def run_race(course: Course, contestant: Contestant, executor: Executor, progres
     # The longest jobs go first, so that the cores finish together.
     places = sorted(range(len(folds)), key=lambda place: -len(folds[place].train))
     submit = sharing(executor, course)
-    jobs = {
-        (learner, place): submit(fit_path, learner, folds[place])
-        for learner in learners
-        for place in places
-    }
+    jobs = {(learner, place): submit(fit_path, learner, folds[place]) for learner in learners for place in places}
     for done, _ in enumerate(as_completed(jobs.values()), 1):
         progress(f"Learning {contestant.name} on {len(folds)} folds", 0.9 * done / len(jobs))
     paths = {learner: [jobs[learner, place].result() for place in range(len(folds))] for learner in learners}

@@ -31,6 +31,10 @@ def read_holdout(given: float | str | None) -> float:
     return share
 
 
+def held_out_in_words(held: int) -> str:
+    return f"Another {held:,} would qualify, and are held out as a control group: leave them alone." if held else ""
+
+
 @dataclass(frozen=True)
 class Holdout:
     """The chosen rows, split into those to act on and the control group."""
@@ -49,8 +53,7 @@ class Holdout:
         return added.with_columns(act=pl.Series(self.treated.astype(np.int64)), arm=arm)
 
     def sentence(self) -> str:
-        held = int(self.control.sum())
-        return f"Another {held:,} would qualify, and are held out as a control group: leave them alone." if held else ""
+        return held_out_in_words(int(self.control.sum()))
 
     def findings(self) -> list[Finding]:
         if not self.share:

@@ -136,7 +136,9 @@ def survey_text(file: TextFile, options: Reading) -> tuple[TextFile, list[Cut], 
         if encoding is None and not data.isascii():
             encoding = as_utf8(file.name, data, None)[1]
         size = _SURVEYED_BYTES if cuts else _HEAD_BYTES
-        starts.append(replace(last, data=data[: _end_of_last_row(data[:size], file.separator)] if len(data) > size else data))
+        starts.append(
+            replace(last, data=data[: _end_of_last_row(data[:size], file.separator)] if len(data) > size else data)
+        )
         cuts.append(replace(last, data=None))
     if not file.can_seek:
         with file.path.open("rb") as stored:
@@ -175,7 +177,9 @@ def _end_line(file: TextFile, last: Grid, cuts_before: int) -> float:
         for cut in islice(file.cuts(), cuts_before):
             earlier = rows_below(file.heading, file.grid(cut)[0]).cells
             sums += [_sum(column, mark) for column, mark in zip(earlier, marks, strict=True)]
-        carried = [[f"{total:.6f}".replace(".", mark) if total else None for total, mark in zip(sums, marks, strict=True)]]
+        carried = [
+            [f"{total:.6f}".replace(".", mark) if total else None for total, mark in zip(sums, marks, strict=True)]
+        ]
         cells = pl.concat([pl.DataFrame(carried, cells.schema, orient="row"), cells])
         end = layout.end_of_rows(cells, np.append(False, ragged)) - 1
     return float(last.lines[end]) if end < len(last.lines) else np.inf
@@ -197,9 +201,11 @@ def _reader(opened: ExitStack, path: Path, is_packed: bool, wide_encoding: str |
 def _end_of_last_row(data: bytes, separators: str) -> int:
     """Just after the last line break outside quotes. A quote opens only at the start of a field."""
     before = b"[%b\r\n]" % re.escape(separators.encode())
-    closed = re.compile(rb'(?:[^"]++|(?<!\A)(?<!\A\xef\xbb\xbf)(?<!%b)(?<!%b )"|"(?:[^"]++|"")*+")*+' % (before, before))
+    closed = re.compile(
+        rb'(?:[^"]++|(?<!\A)(?<!\A\xef\xbb\xbf)(?<!%b)(?<!%b )"|"(?:[^"]++|"")*+")*+' % (before, before)
+    )
     end = len(data)
-    while end := data.rfind(b"\n", 0, end) + 1 or data.rfind(b"\r", 0, max(end - 1, 0)) + 1:
+    while end := max(data.rfind(b"\n", 0, end), data.rfind(b"\r", 0, max(end - 1, 0))) + 1:
         match = closed.match(data, 0, end) if b'"' in data else None
         if match is None or match.end() == end:
             break

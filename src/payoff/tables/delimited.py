@@ -61,7 +61,7 @@ def split_text(name: str, data: bytes, separator: str | None) -> tuple[Grid, Int
 def split_more(name: str, data: bytes, separator: str, width: int, first_line: int) -> tuple[Grid, Ints]:
     """Whole rows from further down a file, of which the first is on `first_line`."""
     # A full row in front keeps a short or empty first one from passing for a header.
-    data = separator.join('_' * width).encode() + b"\n" + with_line_feeds(data)
+    data = separator.join("_" * width).encode() + b"\n" + with_line_feeds(data)
     grid, short_lines = _split(name, data, separator, width, 1, lines_before=first_line - 2)
     return grid.slice(1, len(grid.lines)), short_lines
 
@@ -196,7 +196,7 @@ def _split_quickly(data: bytes, separator: str, width: int, first_line: int) -> 
         return None
     if has_quotes and b'""' in data:
         cells = cells.with_columns(pl.all().replace("", None))
-    lines = first_line + np.arange(len(breaks)) + np.cumsum(breaks) - breaks
+    lines = first_line + np.arange(len(breaks)) + np.cumsum(breaks, dtype=int) - breaks
     return Grid(cells, lines[: cells.height], np.zeros(cells.height, bool))
 
 
@@ -205,10 +205,14 @@ def _count(body: np.ndarray, character: str) -> int:
     return sum(int(np.count_nonzero(body[at : at + step] == ord(character))) for at in range(0, len(body), step))
 
 
-def _split_carefully(name: str, data: bytes, separator: str, width: int, first_line: int, lines_before: int) -> tuple[Grid, Ints]:
+def _split_carefully(
+    name: str, data: bytes, separator: str, width: int, first_line: int, lines_before: int
+) -> tuple[Grid, Ints]:
     """The grid, and the lines that had too few fields."""
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-    records = (record for record in _records(name, text, separator, lines_before) if record[0] >= lines_before + first_line)
+    records = (
+        record for record in _records(name, text, separator, lines_before) if record[0] >= lines_before + first_line
+    )
     schema = {f"column_{place + 1}": pl.String for place in range(width)}
     frames: list[pl.DataFrame] = []
     lines, sizes = [], []

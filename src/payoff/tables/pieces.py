@@ -97,7 +97,9 @@ class Piece:
         form, part = self.form, self.file.table(self.cut)
         settled = SettledTable(
             form.name,
-            pl.DataFrame([part.stored.get_column(own).alias(name) for own, name in zip(self.names, form.names, strict=True)]),
+            pl.DataFrame(
+                [part.stored.get_column(own).alias(name) for own, name in zip(self.names, form.names, strict=True)]
+            ),
             form.headers,
             np.arange(len(part)) + self.cut.start + 1 if part.lines is None else part.lines,
             part.damaged,
@@ -136,7 +138,9 @@ def text_size(source: Source) -> int:
     """Roughly how many bytes the table would be as text; 0 for one that is not in files on this machine."""
     if not isinstance(source, str | os.PathLike) or addresses.is_database(name := os.fspath(source)):
         return 0
-    files = addresses.local_files(name) if name != addresses.STANDARD_INPUT and not addresses.split_part(name)[1] else []
+    files = (
+        addresses.local_files(name) if name != addresses.STANDARD_INPUT and not addresses.split_part(name)[1] else []
+    )
     if not all(file.is_file() and os.access(file, os.R_OK) for file in files):
         return 0
     return sum(map(_text_size, files))

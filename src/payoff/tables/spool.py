@@ -116,7 +116,9 @@ class SpooledRows(Rows):
 
     def _frames(self) -> tuple[pl.Schema, Iterator[pl.DataFrame]]:
         parts = self.parts("frame")
-        schema = pl.concat([each for each in parts.headers if not isinstance(each, bytes)], how="vertical_relaxed").schema
+        schema = pl.concat(
+            [each for each in parts.headers if not isinstance(each, bytes)], how="vertical_relaxed"
+        ).schema
 
         def typed(cells: pl.Series) -> pl.Series:
             dtype = schema[cells.name]

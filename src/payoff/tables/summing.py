@@ -37,6 +37,8 @@ def _sum(group: list[Finding]) -> Finding:
     elif lists := [found for found in map(_PLACES.search, messages) if found]:
         places = [place for found in lists for place in re.split(r"(?:, | and )(?=\d)", found[1] or found[2])]
         places = [place for place in places if not re.fullmatch(r"[\d,]+ more", place)]
-        shown = f"lines {words.listed(places, _SHOWN_PLACES, total)}" if lists[0][1] else words.listed(places, total=total)
+        shown = (
+            f"lines {words.listed(places, _SHOWN_PLACES, total)}" if lists[0][1] else words.listed(places, total=total)
+        )
         message = _PLACES.sub(lambda _: shown, message)
     return replace(group[0], message=message, routine=all(finding.routine for finding in group))

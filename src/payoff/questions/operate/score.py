@@ -1,13 +1,20 @@
 from dataclasses import replace
-from typing import Any, Unpack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
 from payoff.errors import InputError
 from payoff.options import Limits, Output, Proving, Reading, Reasons, Source
-from payoff.questions.question import question
+from payoff.progress import progress_bar
+from payoff.questions.question import Cluster, question
 from payoff.results.result import Result
 
+if TYPE_CHECKING:
+    from payoff.methods.scoring.scores import Job, Tally
+    from payoff.tables.spool import Format
+    from payoff.tables.write import Rows
 
-class ScoreOptions(Limits, Proving, Reasons, Reading, Output, total=False):
+
+class ScoreOptions(Limits, Proving, Reasons, Cluster, Reading, Output, total=False):
     pass
 
 
@@ -16,28 +23,49 @@ def score(model: Any, table: Source, **options: Unpack[ScoreOptions]) -> Result:
     """Apply a saved model and its policy to new rows.
 
     MODEL is a model.payoff file. Columns are matched by name, and rows keep their order. A --budget or
-    --capacity replaces the limit that the model was made with, and holds over the whole table.
+    --capacity replaces the limit that the model was made with, and holds over the whole table. A large
+    CSV or Parquet file, or a folder of them, is scored in pieces, so it need not fit in memory.
 
     Example: payoff score model.payoff new.csv --rows scored.csv
     """
+    from payoff.methods.scoring.scores import Job
     from payoff.models.file import as_any_model
     from payoff.models.holdout import read_holdout
     from payoff.models.limits import read_limits
     from payoff.models.reasons.wording import reasons_wanted
-    from payoff.models.uplift import UpliftModel
     from payoff.questions.operate.scored import present_scores
-    from payoff.questions.operate.scored_uplift import present_offers
-    from payoff.tables.read import read_table
 
     limits, reasons, loaded = read_limits(options), reasons_wanted(options), as_any_model(model)
-    share = read_holdout(options.get("holdout"))
-    if reasons and isinstance(loaded, UpliftModel):
-        raise InputError("an uplift model gives no reasons for a row. Drop --reasons; its report says who is moved.")
-    new = loaded.prepared(read_table(table, options))
-    if isinstance(loaded, UpliftModel):
-        result = present_offers(loaded, new, limits, share)
-    else:
-        result = present_scores(loaded, new, limits, reasons, share)
+    job = Job(loaded, limits, reasons, read_holdout(options.get("holdout")))
+    result = present_scores(job, *_scored(job, table, options))
     if "out" in options or "rows" in options:
         return result
     return replace(result, next_step="Next: add --rows scored.csv to write the scored rows.")
+
+
+def _scored(job: "Job", source: Source, options: ScoreOptions) -> "tuple[Rows, Tally, dict[str, Any]]":
+    from payoff.learning.executors import executor_for
+    from payoff.methods.scoring.scores import score_table
+    from payoff.methods.scoring.streaming import score_pieces
+    from payoff.tables import limits
+    from payoff.tables.pieces import read_pieces, text_size
+    from payoff.tables.read import read_table
+
+    scheduler = options.get("scheduler")
+    pieces = read_pieces(source, options) if text_size(source) > (0 if scheduler else limits.MOST_BYTES_WHOLE) else None
+    if pieces is None:
+        if scheduler:
+            raise InputError(
+                "--scheduler scores CSV or Parquet files that the workers can read. Save the table as one."
+            )
+        table = job.model.prepared(read_table(source, options))
+        return *score_table(job, table), dict(table.source)
+
+    wanted: dict[Format, Path | None] = {"csv": Path(options["out"]).expanduser()} if "out" in options else {}
+    if (rows := options.get("rows")) is not None:
+        is_csv = rows == "-" or Path(rows).suffix.lower() == ".csv"
+        wanted["csv" if is_csv else "frame"] = None if rows == "-" else Path(rows).expanduser()
+    near = next((path.absolute() for path in wanted.values() if path), None)
+    with progress_bar() as progress, executor_for(scheduler) as executor:
+        scored, tally, rows_read = score_pieces(job, pieces, executor, tuple(wanted), near, progress)
+    return scored, tally, {**pieces.survey.source, "rows": rows_read}

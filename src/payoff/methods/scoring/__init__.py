@@ -1,0 +1,1 @@
+"""Score a table, whole or in pieces."""
