@@ -71,7 +71,7 @@ def sharing(executor: Executor, shared: object) -> Callable[..., Future[Any]]:
     if not isinstance(executor, ClusterExecutor):
         return lambda function, *args: executor.submit(function, shared, *args)
 
-    import cloudpickle
+    import cloudpickle  # type: ignore[import-untyped]
 
     # As a task's result, unlike scattered data, it is made again if its worker is lost.
     with warnings.catch_warnings(action="ignore", category=UserWarning):

@@ -23,10 +23,6 @@ def first_that_overflows(batches: Callable[[], Iterator[Queue]], room: Floats) -
     while True:
         step = (high - low) // _BINS + 1
         used, held, count, above = np.zeros((len(room), _BINS)), [], 0, np.inf
-
-        def add(bits: np.ndarray, uses: Floats, low: int = low, step: int = step, used: Floats = used) -> None:
-            used += [np.bincount((bits - low) // step, each, _BINS) for each in uses]
-
         for ranks, uses in batches():
             bits = np.ascontiguousarray(ranks, np.float64).view(np.int64)
             above = min(above, ranks[bits > high].min(initial=np.inf))
@@ -34,7 +30,8 @@ def first_that_overflows(batches: Callable[[], Iterator[Queue]], room: Floats) -
             held.append((bits[within], uses[:, within]))
             count += len(held[-1][0])
             while count > MOST_SORTED and held:
-                add(*held.pop())
+                bits, uses = held.pop()
+                used += [np.bincount((bits - low) // step, each, _BINS) for each in uses]
         if count <= MOST_SORTED:
             values, places = np.unique(np.concatenate([bits for bits, _ in held]), return_inverse=True)
             used = np.array([np.bincount(places, each, len(values)) for each in np.hstack([uses for _, uses in held])])

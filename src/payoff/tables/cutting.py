@@ -22,7 +22,7 @@ from payoff.tables import layout, limits
 from payoff.tables.delimited import split_more, split_text, with_line_feeds
 from payoff.tables.files import encoding_notes, is_delimited
 from payoff.tables.grid import Grid, Heading, filled_columns, find_heading, rows_below, table_below, without_empty_rows
-from payoff.tables.numbers import spell_numbers
+from payoff.tables.numbers import plain_numbers, spell_numbers
 from payoff.tables.ragged import with_ragged_rows_named
 from payoff.tables.sources import GZIP, UNPACKING_ERRORS, as_utf8, is_archive
 from payoff.tables.table import Table, unique_names
@@ -30,7 +30,6 @@ from payoff.tables.table import Table, unique_names
 _HEAD_BYTES = 2**20
 _SURVEYED_BYTES = 2**14
 _MOST_SURVEYED = 64
-_MAY_HOLD_TOTALS = r"(?i)total|totaal|sum|gesamt"
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ def open_text(name: str, path: Path, options: Reading) -> TextFile | None:
 
 def survey_text(file: TextFile, options: Reading) -> tuple[TextFile, list[Cut], Table]:
     """One pass that finds the cuts and the layout. The table holds some rows from all along the file."""
-    cuts, starts, digest = [], list[Cut](), hashlib.sha256()
+    cuts, starts, digest = list[Cut](), list[Cut](), hashlib.sha256()
     encoding = file.wide_encoding or options.get("encoding")
     for last in file.cuts():
         data = last.data or b""
@@ -167,11 +166,9 @@ def survey_text(file: TextFile, options: Reading) -> tuple[TextFile, list[Cut], 
 
 def _end_line(file: TextFile, last: Grid, cuts_before: int) -> float:
     """Where totals and notes begin. Totals must match their column, so one row stands in for the earlier cuts."""
-    cells, ragged, tail = last.cells, last.ragged, last.cells.tail(layout.MOST_LINES_AROUND)
+    cells, ragged = last.cells, last.ragged
     end = layout.end_of_rows(cells, ragged)
-    row = cells[end - 1 : end] if end else tail
-    may_be_totals = row.to_series().has_nulls() or any(each.str.contains(_MAY_HOLD_TOTALS).any() for each in row)
-    if cuts_before and may_be_totals:
+    if cuts_before and end and layout.may_need_sums(layout.text_rows(cells[end - 1 : end])[0]):
         marks = [spell_numbers(column.head(1000)).evident_mark() or "." for column in cells]
         sums = np.zeros(cells.width)
         for cut in islice(file.cuts(), cuts_before):
@@ -186,6 +183,8 @@ def _end_line(file: TextFile, last: Grid, cuts_before: int) -> float:
 
 
 def _sum(cells: pl.Series, mark: str) -> float:
+    if mark == "." and (values := plain_numbers(cells)) is not None:
+        return float(values.sum())
     counts = cells.alias("cell").value_counts(name="rows")
     return float((spell_numbers(counts["cell"]).by_mark[mark] * counts["rows"]).sum())
 

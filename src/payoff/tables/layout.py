@@ -163,6 +163,12 @@ def _is_note(row: Row, usual: list[Row], is_ragged: bool) -> bool:
     return is_wordier or not lone[0].isalnum() or ":" in lone or place in _figure_columns(usual)
 
 
+def may_need_sums(row: Row) -> bool:
+    """Whether only the sums of all the rows above could tell if this one holds their totals."""
+    labels = [cell for cell in row if _is_word(cell)]
+    return bool(re.search(_MAY_BE_TOTAL, labels[0]) or _SUMMARY.fullmatch(labels[0])) if labels else not row[0]
+
+
 def _is_totals(row: Row, above: pl.DataFrame) -> bool:
     labels = [cell for cell in row if _is_word(cell)]
     figures = [place for place, cell in enumerate(row) if _is_figure(cell)]

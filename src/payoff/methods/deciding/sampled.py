@@ -14,6 +14,7 @@ from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.executors import in_order
+from payoff.learning.target import MOST_CLASSES
 from payoff.options import Source, seed_of
 from payoff.tables.categories import category_keys, is_blank_mark
 from payoff.tables.column import Column
@@ -27,7 +28,8 @@ from payoff.tables.table import Table
 MOST_BYTES = 512 * 2**20
 SAMPLE_ROWS, SAMPLE_CELLS = 1_000_000, 30_000_000
 _OUTSIDE_SHARE = 0.25
-_MOST_CLASSES = 100
+# Short of a tie, so that the rare class is still the rarer in the sample.
+_RARE_SHARE = 0.4
 _MOST_STRAY_BLANKS, _MOST_STRAY_SHARE = 9, 0.01
 # Stand for a blank target, and for any value of a target that has many.
 _BLANK, _ANY = "\0blank", "\0any"
@@ -61,7 +63,9 @@ class _Draw:
         field = table.typed_as(Column(self.target, "category" if self.by_value else "number"))
         if not self.by_value:
             return pl.Series([_ANY, _BLANK]).gather(field.blanks().astype(int))
-        return category_keys(field.levels).extend_constant(_BLANK, 1).gather(field.codes)
+        keys = category_keys(field.levels)
+        keys = keys.set(is_blank_mark(keys) & ~keys.is_in(["none", "-", "+"]), _BLANK)
+        return keys.extend_constant(_BLANK, 1).gather(field.codes)
 
     def weights(self, table: Table) -> Floats:
         if self.weight is None:
@@ -94,8 +98,7 @@ def corrected(options: _Options, sample: Sample | None, labels: tuple[str, ...])
             remedy = words.flag("kind", f"{given['target']}=number")
             raise InputError(f"the target has few values. To read it as a number, add {remedy}.")
         keys = category_keys(pl.Series(labels)).to_list()
-        others = [key for key in rates if not is_blank_mark(pl.Series([key]))[0]]
-        known = sum(sample.weights[key] for key in (keys if labels[0] else others))
+        known = sum(sample.weights[key] for key in (keys if labels[0] else rates))
         given.setdefault("base_rate", sample.weights[keys[1]] / known)
     if "apply" not in given and not sample.rates.get(_BLANK):
         given.setdefault("population", sample.rows)
@@ -118,9 +121,9 @@ def _sampled(pieces: Pieces, options: Any, executor: Executor) -> tuple[Table, S
         counts.update(census[0])
         weights.update(census[1])
         ends += census[2]
-        if len(counts) > _MOST_CLASSES:
+        if len(counts) > MOST_CLASSES:
             raise InputError(
-                f"{target} has over {_MOST_CLASSES} different values, too many to learn as classes. Check --target."
+                f"{target} has over {MOST_CLASSES} different values, too many to learn as classes. Check --target."
             )
     rows, blanks = counts.total(), counts.pop(_BLANK, 0)
     if not counts:
@@ -128,7 +131,7 @@ def _sampled(pieces: Pieces, options: Any, executor: Executor) -> tuple[Table, S
     room = min(SAMPLE_ROWS, SAMPLE_CELLS // len(survey.names))
     outside_rate = _OUTSIDE_SHARE * min(room / counts.total(), 0.5)
     rates = _rates(counts, room / (1 - outside_rate), options.get("positive"))
-    is_at_an_end = _BLANK in (ends[0], ends[-1]) and blanks > 10 * _MOST_STRAY_BLANKS
+    is_at_an_end = _BLANK in (ends[0], ends[-1])
     are_new = (
         "apply" not in options and blanks > _MOST_STRAY_BLANKS and (is_at_an_end or blanks > _MOST_STRAY_SHARE * rows)
     )
@@ -149,15 +152,16 @@ def _sampled(pieces: Pieces, options: Any, executor: Executor) -> tuple[Table, S
 
 
 def _rates(counts: Counter[str], room: float, positive: object) -> dict[str, float]:
-    """The rare side keeps every row, or as many as fill half of the room. The other side has one rate."""
+    """The rare side keeps every row, or as many as fill its share of the room. The other side has one rate."""
     named = None if positive is None else category_keys(pl.Series([str(positive)]))[0]
     if named not in counts:
         named = counts.most_common(2)[-1][0] if positive is None or len(counts) == 2 else None
     if named is None or len(counts) == 1:
         return dict.fromkeys(counts, min(room / counts.total(), 1))
-    sides = counts[named], counts.total() - counts[named]
-    own, rest = (min(max(room / 2, room - other) / size, 1) for size, other in (sides, sides[::-1]))
-    return {key: own if key == named else rest for key in counts}
+    few, many = sorted((counts[named], counts.total() - counts[named]))
+    rare = min(max(_RARE_SHARE * room / few, room / counts.total()), 1)
+    common = min((room - rare * few) / many, rare)
+    return {key: rare if (key == named) == (counts[named] == few) else common for key in counts}
 
 
 def _counted(draw: _Draw, piece: Piece) -> tuple[dict[str, int], dict[str, float], list[str]]:

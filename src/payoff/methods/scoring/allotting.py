@@ -75,7 +75,9 @@ def _weighed(job: Job, numbered: tuple[int, Piece]) -> bytes:
     if isinstance(model, UpliftModel):
         offers = model.offers(table)
         model.rule_within(offers.take(np.arange(1)), no_room)
-        return pickle.dumps(replace(offers, ties=_draws(offers.ties, (offers.expected_values > 0).any(1), place).take))
+        return pickle.dumps(
+            replace(offers, ties=_draws(offers.ties, offers.expected_values.max(axis=1) > 0, place).take)
+        )
     prospects = model.prospects(table)
     (model.policy or Policy()).chosen(prospects, no_room)
     rows = prospects.candidates

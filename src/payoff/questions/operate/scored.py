@@ -28,7 +28,7 @@ _ASSUMPTION = (
 
 def present_scores(job: Job, rows: Rows, tally: Tally, source: dict[str, Any]) -> Result:
     model, totals = job.model, tally.totals
-    figures = {
+    figures: dict[str, Estimate] = {
         name: Estimate(totals[name]) for name in ("rows", "targeted", "spend", "expected_value") if name in totals
     }
     tiles = [Tile(name.replace("_", " ").capitalize(), words.number(figure.value)) for name, figure in figures.items()]
