@@ -44,6 +44,7 @@ class Sample:
     outside_weights: Floats
     # Whether the history itself was oversampled.
     is_biased: bool
+    has_groups: bool
     rows: int
     # For each value of the target, its rows' total weight in the whole, and the share of them that was drawn.
     weights: dict[str, float]
@@ -148,7 +149,9 @@ def _sampled(pieces: Pieces, options: Any, executor: Executor) -> tuple[Table, S
         notes.append(Finding("blank-target", message, (target,)))
     inside, outside = (_stacked(pieces, list(each), options) for each in zip(*drawn, strict=True))
     inside = replace(inside, findings=tuple(notes), source={**survey.source, "rows": rows})
-    return inside, Sample(outside, draw.weights(outside), "base_rate" in options, rows, dict(weights), rates)
+    return inside, Sample(
+        outside, draw.weights(outside), "base_rate" in options, "group" in options, rows, dict(weights), rates
+    )
 
 
 def _rates(counts: Counter[str], room: float, positive: object) -> dict[str, float]:

@@ -33,8 +33,9 @@ def sample_findings(decision: Decision, sample: Sample | None) -> list[Finding]:
 
 def _measured_outside(decision: Decision, sample: Sample) -> str:
     problem, table = decision.problem, sample.outside
-    if problem.time is not None or problem.groups is not None:
-        return f"Rows outside it are related to those inside, so it is measured by {problem.splits.description} alone."
+    repeats = any(finding.code == "repeated-entity" for finding in problem.findings)
+    if problem.time is not None or sample.has_groups or repeats:
+        return f"Rows outside it are related to those inside, so only {problem.splits.description} measures it."
     target = problem.target
     if problem.is_number:
         truth = table.typed_as(Column(target.column, "number")).numbers()
@@ -42,12 +43,18 @@ def _measured_outside(decision: Decision, sample: Sample) -> str:
         keys = category_keys(table.typed_as(Column(target.column, "category")).values).to_numpy()
         negative, positive = category_keys(pl.Series(target.labels))
         truth = np.where(keys == positive, 1.0, np.where((keys == negative) | (not negative), 0.0, np.nan))
+    features = decision.model.encoder.encode(table)
+    if problem.groups is not None:
+        # A copy of a row that taught the model would flatter it.
+        taught, theirs = (
+            pl.DataFrame(each).hash_rows() for each in (decision.learned.course.examples.features, features)
+        )
+        truth = np.where(theirs.is_in(taught.implode()).to_numpy(), np.nan, truth)
     rows = np.flatnonzero(~np.isnan(truth) & table.sound_rows() & (sample.outside_weights > 0))
     truth, weights = truth[rows], sample.outside_weights[rows]
     if not len(rows) or np.ptp(truth) == 0:
         return "The rows drawn outside it had one outcome only, so it is measured by its folds alone."
-    model, table = decision.model, table.take(rows)
-    predicted = model.predict(model.encoder.encode(table))
+    predicted = decision.model.predict(features)[rows]
     if problem.is_oversampled and sample.is_biased:
         weights = base_rate_weights(truth, weights, problem.mean)
     sampling, is_number = Sampling(weights / weights.mean()), problem.is_number
