@@ -84,6 +84,9 @@ def read_or_sample(source: Source, options: Any, executor: Executor) -> tuple[Ta
     is_large = "target" in options and text_size(source) > MOST_BYTES
     if not is_large or (pieces := read_pieces(source, options)) is None:
         return *read_history_and_new(source, options.get("apply"), options), None
+    if "like" in options:
+        # Leaving out the rows acted on would undo the sample's correction.
+        raise InputError(f"{pieces.survey.name} is too large for --like to hold. Give its latest rows, or drop --like.")
     history, sample = _sampled(pieces, options, executor)
     return history, read_like(history, options["apply"], options) if "apply" in options else None, sample
 

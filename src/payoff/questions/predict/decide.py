@@ -3,11 +3,13 @@ from typing import Annotated, Unpack, cast
 from payoff.options import Learning, Limits, Modelling, Money, Output, Place, Proving, Reading, Reasons, Roles, Source
 from payoff.progress import progress_bar, stage
 from payoff.questions.predict.evaluate import ByGroup
-from payoff.questions.question import question
+from payoff.questions.question import Cluster, question
 from payoff.results.result import Result
 
 
-class DecideOptions(Roles, Money, Limits, Proving, Modelling, Learning, Reading, Output, ByGroup, Reasons, total=False):
+class DecideOptions(
+    Roles, Money, Limits, Proving, Modelling, Learning, Cluster, Reading, Output, ByGroup, Reasons, total=False
+):
     apply: Annotated[Source, "NEW", "The table to decide on. By default, the rows with a blank target."]
     like: Annotated[Place, "MODEL", "Retrain with this model's options, without the rows acted on, and compare."]
 
@@ -21,10 +23,11 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
 
     Example: payoff decide customers.csv --target Churn --benefit "0.3 * 12 * MonthlyCharges" --cost 40
     """
-    from payoff.learning.executors import local_executor
+    from payoff.learning.executors import executor_for
     from payoff.learning.problem import frame_problem
     from payoff.learning.roles import named_columns
     from payoff.methods.deciding.decision import make_decision
+    from payoff.methods.deciding.sampled import corrected, read_or_sample
     from payoff.methods.deciding.terms import decision_target, read_terms
     from payoff.methods.monitoring.recipes import remembered, stored_options
     from payoff.methods.monitoring.retraining import prepare_retraining
@@ -34,20 +37,21 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
     from payoff.questions.predict.presenting.decision import present_decision
     from payoff.questions.predict.presenting.decision_caveats import decision_caveats
     from payoff.questions.predict.presenting.decision_groups import with_groups
+    from payoff.questions.predict.presenting.sampled import sample_findings
     from payoff.questions.predict.presenting.succession import with_succession
-    from payoff.tables.read import read_history_and_new
 
-    with progress_bar() as progress, local_executor() as executor:
+    with progress_bar() as progress, executor_for(options.get("scheduler")) as executor:
         progress("Reading", 0)
         old = as_model(options["like"]) if "like" in options else None
         given, stored = options, stored_options(old, options) if old else {}
         options = asked = cast(DecideOptions, {**stored, **given})
         reasons = reasons_wanted(options)
-        history, new = read_history_and_new(table, options.get("apply"), options)
+        history, new, sample = read_or_sample(table, options, executor)
         again = prepare_retraining(old, history, stored, given, has_new=new is not None) if old else None
         if again:
             history, options = again.table, cast(DecideOptions, again.options)
         target = decision_target(history, options)
+        options = corrected(options, sample, target.labels)
         terms, by = read_terms(options, history, target), named_columns(history, options, "by")
         share = read_holdout(options.get("holdout"))
         progress("Checking the columns", 0.04)
@@ -55,7 +59,7 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
         decision = make_decision(problem, terms, executor, stage(progress, 0.08, 0.92), share)
         decision = remembered(decision, {**asked, **again.lists} if again else asked)
         progress("Checking what the result rests on", 0.92)
-        caveats = decision_caveats(decision, executor)
+        caveats = [*decision_caveats(decision, executor), *sample_findings(decision, sample)]
         result = present_decision(decision, [history] if new is None else [history, new], caveats, reasons)
         result = with_groups(result, decision, by, executor)
         return with_succession(result, decision, again, given["like"]) if again else result
