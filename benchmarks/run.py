@@ -25,6 +25,7 @@ BENCHMARKS = (
     "serving",
     "agreement",
     "monitoring",
+    "scaling",
 )
 
 if __name__ == "__main__":

@@ -98,6 +98,12 @@ class Learning(TypedDict, total=False):
     seed: Annotated[int, "N", "The same input and seed give the same output. The default is 0."]
 
 
+class Cluster(TypedDict, total=False):
+    """Many machines"""
+
+    scheduler: Annotated[str, "ADDRESS", "Run on the Dask cluster with this scheduler, such as tcp://HOST:8786."]
+
+
 class Reasons(TypedDict, total=False):
     reasons: Annotated[int, "N", "Add the N largest reasons for each row's score, in plain words."]
 
@@ -109,7 +115,7 @@ class Output(TypedDict, total=False):
     rows: Annotated[Place, "FILE", "Write the per-row table alone: .csv, .xlsx, .parquet, or - for stdout."]
 
 
-GROUPS = (Roles, Money, Limits, Proving, Modelling, Learning, Reading, Output)
+GROUPS = (Roles, Money, Limits, Proving, Modelling, Learning, Reading, Cluster, Output)
 
 
 def values(options: Mapping[str, Any], option: str) -> tuple[Any, ...]:

@@ -278,3 +278,9 @@ def test_reasons_add_up_to_the_probability_in_the_list():
     rows = decide(**MONEY, reasons=2).rows
     total = rows.select(pl.sum_horizontal("starting_point", "contribution_1", "contribution_2", "remainder"))
     np.testing.assert_allclose(total.to_series(), rows["probability"])
+
+
+@pytest.mark.parametrize("options", [{"model": "stump"}, {"ignore": ["usage", "months", "charge"]}])
+def test_a_stored_limit_holds_where_many_rows_share_a_prediction(options):
+    result = decide(benefit=100, cost=5, capacity=80, **options)
+    assert figure(payoff.score(result.model, TABLE), "targeted") == 80

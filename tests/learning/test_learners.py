@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -8,6 +10,7 @@ from payoff.learning.lessons import Examples, Lesson
 from payoff.learning.newton import Newton
 from payoff.learning.tasks import Binary, Multinomial, Regression
 from payoff.measures.probabilities import sigmoid
+from payoff.models.predictors import average
 
 
 def lesson(task, rows=600):
@@ -58,3 +61,12 @@ def test_the_blend_calibrates_and_takes_no_negative_weight():
     mix, intercept = fit_blend(raw, 1.0 * (random.random(40_000) < sigmoid(log_odds)), np.ones(40_000), Binary())
     assert mix.min() >= 0
     assert [*mix, intercept] == pytest.approx([0.5, 0, -0.5], abs=0.04)
+
+
+def test_the_folds_lines_merge_into_one_with_the_same_scores():
+    taught = lesson(Binary())
+    folds = [piecewise.fit(replace(taught, train=taught.train.at_most(200, seed))).at(3) for seed in range(3)]
+    features = 2 * taught.held_out.features
+    np.testing.assert_allclose(
+        average(folds).predict(features), np.mean([fold.predict(features) for fold in folds], 0), atol=1e-6
+    )

@@ -178,3 +178,11 @@ def test_fail_on_drift_writes_the_outputs_first(decision, cli, tmp_path):
     check = "import payoff, sys; payoff.monitor('model', 'moved.csv');"
     check += "sys.exit(bool({'catboost', 'sklearn'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_an_outcome_that_needs_the_action_does_not_call_for_retraining(model):
+    scored, _ = campaign(model, 0, rows=3000)
+    mailed = scored.drop("arm").with_columns(left=pl.when(pl.col("act") == 1).then("left").otherwise(pl.lit("No")))
+    result = payoff.monitor(model, mailed)
+    assert "Retrain" not in result.headline
+    assert any("were not checked" in finding.message for finding in result.findings)

@@ -30,7 +30,8 @@ def _arguments(question: Callable[..., Any]) -> Iterator[inspect.Parameter]:
     for parameter in inspect.signature(question).parameters.values():
         if parameter.kind != parameter.VAR_KEYWORD:
             kind = parameter.kind if parameter.kind == parameter.VAR_POSITIONAL else parameter.POSITIONAL_ONLY
-            yield parameter.replace(kind=kind, annotation=Annotated[str, Parameter(show=False)])
+            typed = str | None if parameter.default is None else str
+            yield parameter.replace(kind=kind, annotation=Annotated[typed, Parameter(show=False)])
 
 
 def _options(question: Callable[..., Any]) -> Iterator[inspect.Parameter]:

@@ -14,6 +14,7 @@ from payoff.tables.numbers import typed_number
 FOLDS = 4
 MOST_FOLDS = 1000
 _MOST_AVERAGED = 10
+_COMMON = 200
 # Forward in time: where each test period starts, as a share of the rows. The first only advises the second.
 _PERIOD_STARTS = (0.25, 0.4, 0.55, 0.7, 0.85)
 
@@ -69,7 +70,12 @@ def chosen_splits(validation: str | int | float, classes: Ints, groups: Ints | N
 
 
 def shuffled_splits(classes: Ints, groups: Ints | None, seed: int, folds: int = FOLDS, name: str = "") -> Splits:
-    """Folds with like shares of each class, and each group whole in one."""
+    """Each group is whole in one fold, and a rare class is shared out evenly.
+
+    Common classes are left to chance: in evened folds the other rows know a fold's rate, which flatters its profit.
+    """
+    counts = np.bincount(classes)
+    classes = classes if counts[counts > 0].min() < _COMMON else np.zeros_like(classes)
     turn = _turns(classes, groups, seed, folds) % (2 * folds)
     # Dealt back and forth, so that the first fold does not get the largest group of every round.
     member = np.minimum(turn, 2 * folds - 1 - turn)

@@ -1,6 +1,6 @@
 """A linear model over a piecewise-linear basis: a broken line for each feature, summed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 import numpy as np
@@ -40,6 +40,27 @@ class Additive(msgspec.Struct, frozen=True, tag="additive"):
         for bent in np.flatnonzero(self.knots[:, 1] != self.knots[:, -1]).tolist():
             lines[bent] = np.interp(values[:, bent], self.knots[bent], self.heights[bent])
         return lines
+
+
+def from_lines(lines: Mapping[int, tuple[Floats, Floats]], intercept: float) -> Additive:
+    """From each feature's knots and heights. A shorter line repeats its last point."""
+    knots, heights = np.zeros((2, len(lines), max((len(own) for own, _ in lines.values()), default=2)))
+    for row, line in enumerate(lines.values()):
+        knots[row], heights[row] = (np.pad(part, (0, knots.shape[1] - len(part)), "edge") for part in line)
+    return Additive(np.array(list(lines), np.int32), knots, heights, intercept)
+
+
+def mean_of_lines(models: Sequence[Additive]) -> Additive:
+    """The mean of broken lines is one broken line through all their knots, which is quicker to score."""
+    by_feature: dict[int, list[tuple[Floats, Floats]]] = {}
+    for model in models:
+        for feature, knots, heights in zip(model.features.tolist(), model.knots, model.heights, strict=True):
+            by_feature.setdefault(feature, []).append((knots, heights))
+    merged = {}
+    for feature, lines in sorted(by_feature.items()):
+        knots = np.unique(np.concatenate([own for own, _ in lines]))
+        merged[feature] = knots, np.sum([np.interp(knots, *line) for line in lines], axis=0) / len(models)
+    return from_lines(merged, float(np.mean([model.intercept for model in models])))
 
 
 def _straight(values: Floats, knots: Floats, heights: Floats) -> Floats:

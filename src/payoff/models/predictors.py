@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from payoff.arrays import Floats
-from payoff.models.additive import Additive
+from payoff.models.additive import Additive, mean_of_lines
 from payoff.models.bayes import NaiveBayes
 from payoff.models.branching import Trees
 from payoff.models.linear import Linear, Network
@@ -98,4 +98,6 @@ def blended(parts: Sequence[Predictor], weights: Iterable[float], intercept: Flo
 def average(predictors: list[Predictor]) -> Predictor:
     if len(predictors) == 1:
         return predictors[0]
+    if len(lines := [each for each in predictors if isinstance(each, Additive)]) == len(predictors):
+        return mean_of_lines(lines)
     return Blend(tuple(predictors), (1 / len(predictors),) * len(predictors))

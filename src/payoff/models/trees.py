@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import msgspec
 import numpy as np
 
-from payoff.arrays import Floats, Ints
+from payoff.arrays import Floats, Ints, Mask
 from payoff.models.batches import FEW_ROWS, sum_in_order
 
 # Enough cells at a time to keep NumPy busy, and few enough to stay in the processor's cache.
 _CELLS_AT_ONCE = 2**17
-_ROWS_AT_ONCE = 2**13
+_ROWS_AT_ONCE = 2**15
+_MANY_ROWS = 2**10
 
 
 class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
@@ -38,7 +39,7 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
             some = total[rows]
             # Tree by tree, so that a row's sum is the same to the last bit in any batch.
             for values, reached in zip(self.leaves, self.reached(features[rows]), strict=True):
-                some += values.take(reached)
+                some += values.take(reached, mode="clip")
         return total
 
     def reached(self, features: Floats) -> Iterator[Ints]:
@@ -47,7 +48,7 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
             yield from group
 
     def _reached_by_groups(self, features: Floats) -> Iterator[Ints]:
-        answers = (features.T[self.split_features] > self.split_borders[:, None]).view(np.uint8)
+        answers = self._answers(features).view(np.uint8)
         step = max(_CELLS_AT_ONCE // len(features), 1)
         for first in range(0, len(self.questions), step):
             questions = self.questions[first : first + step]
@@ -56,3 +57,12 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
                 leaf += leaf
                 leaf += answers[asked]
             yield leaf
+
+    def _answers(self, features: Floats) -> Mask:
+        if len(features) < _MANY_ROWS:
+            return features.T[self.split_features] > self.split_borders[:, None]
+        # One question at a time spares a copy of its feature for each.
+        answers = np.empty((len(self.split_features), len(features)), bool)
+        for answer, feature, border in zip(answers, self.split_features, self.split_borders, strict=True):
+            np.greater(features[:, feature], border, out=answer)
+        return answers

@@ -9,7 +9,7 @@ from datetime import date
 from functools import wraps
 from numbers import Number
 from pathlib import Path
-from typing import Annotated, Any, ParamSpec, TypedDict, cast, get_args
+from typing import Any, ParamSpec, cast, get_args
 
 from payoff import words
 from payoff.errors import InputError, suggest
@@ -19,12 +19,6 @@ from payoff.tables import addresses
 from payoff.version import __version__
 
 _Parameters = ParamSpec("_Parameters")
-
-
-class Cluster(TypedDict, total=False):
-    """Many machines"""
-
-    scheduler: Annotated[str, "ADDRESS", "Run on the Dask cluster with this scheduler, such as tcp://10.0.0.5:8786."]
 
 
 class UnknownOption(InputError, TypeError):
@@ -88,7 +82,7 @@ def _check_parts(sources: list[str], settings: Mapping[str, Any]) -> None:
 
 
 def command_line(name: str, arguments: tuple[Any, ...], options: Mapping[str, Any]) -> str:
-    parts = ["payoff", name, *(shlex.quote(_typed(argument)) for argument in arguments)]
+    parts = ["payoff", name, *(shlex.quote(_typed(argument)) for argument in arguments if argument is not None)]
     for option, given in options.items():
         for value in given if isinstance(given, list | tuple) else [given]:
             if isinstance(value, bool) and option != "positive":

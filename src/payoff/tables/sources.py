@@ -20,6 +20,8 @@ _ZIP, GZIP, _OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
+_ASCII_EVIDENCE = 2**16
+
 
 def read_bytes(path: Path) -> bytes:
     if scheme(str(path)):
@@ -94,9 +96,10 @@ def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
 
 def as_utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 without a byte-order mark, and the encoding that it had."""
+    # The start of a file says all there is to know, unless a byte beyond ASCII comes later.
+    evidence = _ASCII_EVIDENCE if data.isascii() else len(data) + 1
     found = (
-        encoding
-        or chardet.detect(data, max_bytes=len(data) + 1, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+        encoding or chardet.detect(data, max_bytes=evidence, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     )
     if found is None:
         raise InputError(f"{name} is not a table that Payoff reads. Save it as CSV, or name its --encoding.")

@@ -9,7 +9,7 @@ from payoff.arrays import Floats
 from payoff.learning.lessons import Examples, Learner, Lesson, Path
 from payoff.learning.newton import Newton
 from payoff.learning.tasks import Binary, Multinomial, Regression, Task
-from payoff.models.additive import Additive
+from payoff.models.additive import Additive, from_lines
 from payoff.models.predictors import PerClass, Predictor
 
 _PIECES = 10
@@ -110,17 +110,15 @@ def _design(features: Floats, knots: dict[int, Floats]) -> Floats:
 
 
 def _as_lines(coefficients: Floats, knots: dict[int, Floats]) -> Additive:
-    points, heights = np.zeros((2, len(knots), max(map(len, knots.values()), default=2)))
-    at = 1
-    for row, own in enumerate(knots.values()):
+    lines, at = {}, 1
+    for feature, own in knots.items():
         rises = coefficients[at : at + len(own) - 1]
         at += len(own) - 1
         if len(own) > 2:
             rises = _OWN_SLOPE * rises + _COMMON_SLOPE * coefficients[at]
             at += 1
-        spare = (0, points.shape[1] - len(own))
-        points[row], heights[row] = (np.pad(own, spare, "edge"), np.pad(np.append(0, np.cumsum(rises)), spare, "edge"))
-    return Additive(np.array(list(knots), np.int32), points, heights, float(coefficients[0]))
+        lines[feature] = own, np.append(0, np.cumsum(rises))
+    return from_lines(lines, float(coefficients[0]))
 
 
 LEARNER = Learner("piecewise", fit, usual_step=3, averages_folds=True, knob="penalty", grid={"pieces": (1, 3, _PIECES)})

@@ -139,13 +139,21 @@ def make_decision(
     _check_resolution(ledger, terms)
 
     findings = [*amounts.findings, *history.stakes.unusable_rows(ledger.decided.table, ledger.decided.payoffs)]
-    model = msgspec.structs.replace(
-        unlimited, policy=Policy(history.stakes, cutoff if terms.can_choose else None, terms.action)
-    )
+    stored = _cutoff_to_store(cutoff, ledger, unlimited, terms) if terms.can_choose else None
+    model = msgspec.structs.replace(unlimited, policy=Policy(history.stakes, stored, terms.action))
     holdout = hold_out(
         choice.decided > 0, holdout_share, ledger.decided.table, model.encoder, model.identifier, model.seed
     )
     return Decision(terms, learned, history, model, ledger, cutoff, choice, (*findings, *holdout.findings()), holdout)
+
+
+def _cutoff_to_store(cutoff: Cutoff, ledger: Ledger, model: Model, terms: Terms) -> Cutoff:
+    """Where many rows share a prediction, a backtest's cut-off falls between values that the saved model lacks."""
+    past = ledger.past
+    if ledger.places is None or not terms.limits or len(np.unique(past.predicted)) > len(past) / 4:
+        return cutoff
+    as_saved = replace(model.prospects(past.table), weights=past.weights)
+    return find_cutoff(as_saved.candidates, terms.limits)
 
 
 def _open_ledger(learned: Learned, history: HistoryPayoffs, model: Model, population: float | None) -> Ledger:

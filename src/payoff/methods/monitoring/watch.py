@@ -102,7 +102,9 @@ def watch(model: Model, table: Table, target: str | None, time: str | None, valu
         # Outcomes may be in for only a few rows of a large table, so those rows are sampled by themselves.
         known = np.flatnonzero(~np.isnan(truth))
         known = known[some_rows(len(known), _MOST_ROWS, random)] if len(known) < len(sound) else sampled
-        truth = np.where(actions.acted, np.nan, truth)
+        # An outcome that only the action brings about, such as a reply to a letter, says nothing where left alone.
+        needs_action = np.nansum(truth[actions.acted]) != 0 and not np.nan_to_num(truth[~actions.acted]).any()
+        truth = np.where(actions.acted | needs_action, np.nan, truth)
         if not missing:
             predicted = (batch if known is sampled else whole.take(known)).predicted
             judged = ~np.isnan(truth[known])

@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from payoff.errors import InputError
-from payoff.options import Limits, Output, Proving, Reading, Reasons, Source
+from payoff.options import Cluster, Limits, Output, Proving, Reading, Reasons, Source
 from payoff.progress import progress_bar
-from payoff.questions.question import Cluster, question
+from payoff.questions.question import question
 from payoff.results.result import Result
 
 if TYPE_CHECKING:

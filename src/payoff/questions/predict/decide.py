@@ -1,9 +1,22 @@
 from typing import Annotated, Unpack, cast
 
-from payoff.options import Learning, Limits, Modelling, Money, Output, Place, Proving, Reading, Reasons, Roles, Source
+from payoff.options import (
+    Cluster,
+    Learning,
+    Limits,
+    Modelling,
+    Money,
+    Output,
+    Place,
+    Proving,
+    Reading,
+    Reasons,
+    Roles,
+    Source,
+)
 from payoff.progress import progress_bar, stage
 from payoff.questions.predict.evaluate import ByGroup
-from payoff.questions.question import Cluster, question
+from payoff.questions.question import question
 from payoff.results.result import Result
 
 

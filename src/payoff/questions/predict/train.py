@@ -3,9 +3,9 @@ from typing import Annotated, Unpack
 
 from payoff import words
 from payoff.errors import InputError
-from payoff.options import Learning, Modelling, Output, Place, Reading, Roles, Source
+from payoff.options import Cluster, Learning, Modelling, Output, Place, Reading, Roles, Source
 from payoff.progress import progress_bar, stage
-from payoff.questions.question import Cluster, question
+from payoff.questions.question import question
 from payoff.results.result import Result
 
 

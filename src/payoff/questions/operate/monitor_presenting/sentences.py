@@ -97,7 +97,10 @@ def _outcome_findings(watch: Watch) -> Iterator[Finding]:
         yield Finding("not-checked", message, routine=True)
         return
     if calibration is None and not watch.missing:
-        message = f"Under {FEWEST_OUTCOMES} rows were left alone and have an outcome: too few to check the predictions."
+        message = (
+            f"The predictions were not checked: that needs {FEWEST_OUTCOMES} rows that were left alone, "
+            "and an outcome that can happen without the action."
+        )
         yield Finding("not-checked", message)
     if calibration and (band := calibration.worst):
         subject = "the likeliest class" if isinstance(outcome, ManyClasses) else outcome
