@@ -30,8 +30,6 @@ BAD_INPUT, DRIFT, INTERRUPTED = 2, 3, 130
 
 
 def main() -> None:
-    # Importing libraries makes many objects and little garbage, so collecting it wastes a tenth of a short run.
-    gc.set_threshold(200_000)
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
@@ -41,6 +39,7 @@ def main() -> None:
         os._exit(INTERRUPTED)
     except BrokenPipeError:
         os._exit(0)
+    # Spares the exit a last collection over everything that was imported.
     gc.freeze()
     sys.exit(status)
 

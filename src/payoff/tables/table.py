@@ -166,7 +166,8 @@ class Table:
                 index.setdefault(spelling, []).append(name)
         return indexes
 
-    @cached_property
+    # Not kept: it refers back to the table, whose memory would then wait for the garbage collector.
+    @property
     def _habits(self) -> Habits:
         said = self.overrules
         return Habits(

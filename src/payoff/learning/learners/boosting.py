@@ -50,8 +50,9 @@ def fit(lesson: Lesson) -> Path:
     forests, start = as_arrays(booster), _start(lesson)
 
     def first(step: int) -> Predictor:
+        # Naming the lesson here would keep every fold's copy of the features in memory.
         cut = tuple(_first_trees(trees, step + 1) for trees in forests)
-        return blended([PerClass(cut)], [1], start) if lesson.task.shape else cut[0]
+        return blended([PerClass(cut)], [1], start) if start.ndim else cut[0]
 
     rounds = range(1, len(forests[0].leaves) + 1)
     if lesson.held_out is None:
