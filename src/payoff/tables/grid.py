@@ -134,6 +134,9 @@ def filled_columns(headers: list[str], cells: pl.DataFrame) -> tuple[int, ...]:
 
 def _empty_rows(cells: pl.DataFrame) -> Mask:
     empty = np.ones(cells.height, bool)
+    if cells.width:
+        # Comparing is far quicker than trimming, and a first cell that starts with a visible letter settles its row.
+        empty = ~cells.to_series(0).is_between(pl.lit("!"), pl.lit("~")).fill_null(False).to_numpy()
     for column in cells:
         rows = np.flatnonzero(empty)
         if not len(rows):
