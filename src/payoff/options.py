@@ -104,6 +104,10 @@ class Cluster(TypedDict, total=False):
     scheduler: Annotated[str, "ADDRESS", "Run on the Dask cluster with this scheduler, such as tcp://HOST:8786."]
 
 
+class ByGroup(TypedDict, total=False):
+    by: Annotated[Names, "COL", "Show selection rates, errors and profit for each group of this column."]
+
+
 class Reasons(TypedDict, total=False):
     reasons: Annotated[int, "N", "Add the N largest reasons for each row's score, in plain words."]
 

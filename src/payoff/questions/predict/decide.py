@@ -1,6 +1,7 @@
 from typing import Annotated, Unpack, cast
 
 from payoff.options import (
+    ByGroup,
     Cluster,
     Learning,
     Limits,
@@ -15,7 +16,6 @@ from payoff.options import (
     Source,
 )
 from payoff.progress import progress_bar, stage
-from payoff.questions.predict.evaluate import ByGroup
 from payoff.questions.question import question
 from payoff.results.result import Result
 

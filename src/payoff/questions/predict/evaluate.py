@@ -1,16 +1,12 @@
 from typing import Annotated, TypedDict, Unpack, cast
 
-from payoff.options import Learning, Limits, Money, Names, Output, Reading, Roles, Source
+from payoff.options import ByGroup, Learning, Limits, Money, Names, Output, Reading, Roles, Source
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 # Nothing is learned from the columns, so only some of the roles apply.
 _ROLES = ("target", "positive", "after", "keep", "group", "weight", "base_rate")
 _Roles = TypedDict("_Roles", {name: Roles.__annotations__[name] for name in _ROLES}, total=False)  # type: ignore[misc]
-
-
-class ByGroup(TypedDict, total=False):
-    by: Annotated[Names, "COL", "Show selection rates, errors and profit for each group of this column."]
 
 
 class EvaluateOptions(_Roles, Money, Limits, Learning, Reading, Output, ByGroup, total=False):
