@@ -49,6 +49,14 @@ class Roles(TypedDict, total=False):
     base_rate: Annotated[float | str, "P", "The true share of positives, where the history was oversampled."]
 
 
+class Describing(TypedDict, total=False):
+    """What the columns are"""
+
+    id: Annotated[str, "COL", "The column that identifies a row."]
+    ignore: Annotated[Names, "COL", "Never used."]
+    keep: Annotated[Names, "COL", "Used, though it would be left out."]
+
+
 class Limits(TypedDict, total=False):
     """Limits"""
 
@@ -119,7 +127,7 @@ class Output(TypedDict, total=False):
     rows: Annotated[Place, "FILE", "Write the per-row table alone: .csv, .xlsx, .parquet, or - for stdout."]
 
 
-GROUPS = (Roles, Money, Limits, Proving, Modelling, Learning, Reading, Cluster, Output)
+GROUPS = (Roles, Describing, Money, Limits, Proving, Modelling, Learning, Reading, Cluster, Output)
 
 
 def values(options: Mapping[str, Any], option: str) -> tuple[Any, ...]:

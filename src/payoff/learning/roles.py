@@ -27,7 +27,7 @@ class Role:
     is_vouched_for: bool = False
 
 
-PREDICTOR, _KEPT = Role("predictor"), Role("predictor", "named by --keep", is_vouched_for=True)
+PREDICTOR, KEPT = Role("predictor"), Role("predictor", "named by --keep", is_vouched_for=True)
 _NAMED = {
     "target": Role("target", "the outcome", known_later=True),
     "after": Role("ignored", "known only afterwards (--after)", known_later=True),
@@ -80,7 +80,7 @@ def assign_roles(
         if later and derivation.name not in (target.column, *kept):
             why = f"it is made from {words.listed(later)}"
             roles[derivation.name] = Role("ignored", why, known_later=True, code="not-known")
-    return {name: roles.get(name, _KEPT if name in kept else PREDICTOR) for name in history.names}
+    return {name: roles.get(name, KEPT if name in kept else PREDICTOR) for name in history.names}
 
 
 def named_roles(table: Table, options: given.Roles) -> dict[str, Role]:

@@ -14,6 +14,7 @@ from payoff.models.imputers import NeighbourImputer
 from payoff.models.limits import Cutoff
 from payoff.models.model import Model
 from payoff.models.outcomes import ManyClasses, Quantity
+from payoff.models.patterns.pattern import PatternModel
 from payoff.models.predictors import Predictor
 from payoff.models.profile import Profile, Quantiles
 from payoff.models.uplift import UpliftModel
@@ -28,12 +29,15 @@ _LARGEST_FEATURE = float(np.finfo(np.float32).max)
 
 
 @np.errstate(all="ignore")
-def check_model(model: Model | UpliftModel) -> None:
+def check_model(model: Model | UpliftModel | PatternModel) -> None:
     _check_values(model)
-    codes, width = _check_encoder(model.encoder), sum(block.width for block in model.encoder.blocks)
     for derivation in model.derivations:
-        amount_values(derivation.amount, _blank_row(derivation.columns), "--derive", derivation.columns)
-    features = model.encoder.encode(_blank_row(model.encoder.columns))
+        amount_values(derivation.amount, blank_row(derivation.columns), "--derive", derivation.columns)
+    if isinstance(model, PatternModel):
+        model.check()
+        return
+    codes, width = check_encoder(model.encoder), sum(block.width for block in model.encoder.blocks)
+    features = model.encoder.encode(blank_row(model.encoder.columns))
 
     def check(form: Predictor, *outputs: int) -> None:
         check_form(form, width, codes)
@@ -43,7 +47,7 @@ def check_model(model: Model | UpliftModel) -> None:
     if isinstance(model, UpliftModel):
         for form in (model.response, *(form for each in model.treatments for form in (each.direct, each.relative))):
             check(form)
-        model.scores(_blank_row([*model.encoder.columns, *model.columns]))
+        model.scores(blank_row([*model.encoder.columns, *model.columns]))
         return
     outcome = model.outcome
     check(model.predictor, *([len(outcome.labels)] if isinstance(outcome, ManyClasses) else []))
@@ -56,12 +60,12 @@ def check_model(model: Model | UpliftModel) -> None:
         require({*stakes.amounts, *stakes.estimated} <= {*AMOUNTS}, "it has an unknown amount")
         for amount in stakes.estimated.values():
             check(amount.predictor)
-        model.prospects(_blank_row([*model.encoder.columns, *stakes.columns]))
-    scored = model.predictions(_blank_row(model.encoder.columns))
+        model.prospects(blank_row([*model.encoder.columns, *stakes.columns]))
+    scored = model.predictions(blank_row(model.encoder.columns))
     require(all(np.isfinite(cell) for cell in scored.row(0) if isinstance(cell, float)), "its scores are not finite")
 
 
-def _blank_row(columns: Sequence[Column]) -> Table:
+def blank_row(columns: Sequence[Column]) -> Table:
     names = list(dict.fromkeys(column.name for column in columns)) or ["row"]
     return table_from_columns("a blank row", names, [pl.Series([None], dtype=pl.String)] * len(names))
 
@@ -83,7 +87,7 @@ def _check_values(part: Any) -> None:
                 _check_values(each)
 
 
-def _check_encoder(encoder: Encoder) -> dict[int, int]:
+def check_encoder(encoder: Encoder) -> dict[int, int]:
     """Returns the features that hold a level's number, each with how many there are."""
     is_numeric = {column.name: column.kind in ("number", "date") for column in encoder.columns}
     require(len(is_numeric) == len(encoder.columns), "it has a column twice")

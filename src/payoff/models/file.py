@@ -2,11 +2,12 @@
 
 import io
 import os
+import pkgutil
 import zipfile
 import zlib
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 import msgspec
 import numpy as np
@@ -16,6 +17,7 @@ from payoff.errors import InputError
 from payoff.models.archive import Members, check_all_read
 from payoff.models.checks import check_model
 from payoff.models.model import Model
+from payoff.models.patterns.pattern import PatternModel
 from payoff.models.predictors import Predictor, forms_in
 from payoff.models.uplift import UpliftModel
 from payoff.tables.sources import read_bytes
@@ -26,11 +28,23 @@ FORMAT = 1
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_DOCUMENT_BYTES = 128 * 2**20
 _DOCUMENT = "model.json"
+# By name, so that scoring one kind of model imports no other.
+_KINDS = {
+    "prediction": "payoff.models.model:Model",
+    "uplift": "payoff.models.uplift:UpliftModel",
+    "cluster": "payoff.models.patterns.clusters:ClusterModel",
+    "anomalies": "payoff.models.patterns.anomalies:AnomalyModel",
+    "reduce": "payoff.models.patterns.components:ComponentModel",
+    "recommend": "payoff.models.patterns.recommender:Recommender",
+}
 # What a damaged archive, document or array raises on the way to a first prediction.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, pl.exceptions.PolarsError),
     *(EOFError, LookupError, ValueError, TypeError, RuntimeError, ArithmeticError, MemoryError),
 )
+
+
+Saved = Model | UpliftModel | PatternModel
 
 
 class _AnyFormat(msgspec.Struct):
@@ -41,15 +55,15 @@ class _Document(msgspec.Struct, omit_defaults=True):
     format: int
     written_by: str
     model: msgspec.Raw
-    kind: Literal["prediction", "uplift"] = "prediction"
+    kind: str = "prediction"
 
 
-def can_be_saved(model: Model | UpliftModel) -> bool:
+def can_be_saved(model: Saved) -> bool:
     """A scikit-learn estimator cannot, short of a pickle, which would run code when it was loaded."""
-    return isinstance(model, UpliftModel) or all(isinstance(form, Predictor) for form in forms_in(model.predictor))
+    return not isinstance(model, Model) or all(isinstance(form, Predictor) for form in forms_in(model.predictor))
 
 
-def write_model(model: Model | UpliftModel, file: IO[bytes]) -> None:
+def write_model(model: Saved, file: IO[bytes]) -> None:
     if isinstance(model, Model) and not can_be_saved(model):
         raise InputError(
             f"{model.name} is a Python object, which the plain-data model file cannot hold. "
@@ -70,20 +84,32 @@ def write_model(model: Model | UpliftModel, file: IO[bytes]) -> None:
             return add(f"arrays/{len(archive.filelist)}.npy", content.getvalue())
 
         described = msgspec.Raw(msgspec.json.encode(model, enc_hook=store))
-        kind: Any = "uplift" if isinstance(model, UpliftModel) else "prediction"
-        add(_DOCUMENT, msgspec.json.encode(_Document(FORMAT, f"payoff {__version__}", described, kind)))
+        add(_DOCUMENT, msgspec.json.encode(_Document(FORMAT, f"payoff {__version__}", described, _kind(model))))
+
+
+def _kind(model: Saved) -> str:
+    if isinstance(model, PatternModel):
+        return model.command
+    return "uplift" if isinstance(model, UpliftModel) else "prediction"
 
 
 def as_model(source: object) -> Model:
     """For a question that takes only a model of an outcome."""
-    if isinstance(model := as_any_model(source), UpliftModel):
+    if isinstance(model := as_acting_model(source), UpliftModel):
         raise InputError("this is a model of effects, made by uplift. Apply it with score, or pass one from decide.")
     return model
 
 
-def as_any_model(source: object) -> Model | UpliftModel:
+def as_acting_model(source: object) -> Model | UpliftModel:
+    """For a question that takes a model of an outcome or of effects."""
+    if isinstance(model := as_any_model(source), PatternModel):
+        raise InputError(f"this model was made by {model.command}. Apply it with score, or pass one from decide.")
+    return model
+
+
+def as_any_model(source: object) -> Saved:
     """A model, from itself, its file, or the folder that holds model.payoff."""
-    if isinstance(source, Model | UpliftModel):
+    if isinstance(source, Saved):
         return source
     if not isinstance(source, str | PathLike):
         raise InputError(f"a model is a model.payoff file or a result's .model, not a {type(source).__name__}.")
@@ -91,7 +117,7 @@ def as_any_model(source: object) -> Model | UpliftModel:
     return read_model(path / "model.payoff" if path.is_dir() else path)
 
 
-def read_model(path: Path) -> Model | UpliftModel:
+def read_model(path: Path) -> Saved:
     if os.path.isfile(path) and path.stat().st_size > MAX_UNPACKED_BYTES:  # noqa: PTH113
         raise InputError(f"{path.name} is over {MAX_UNPACKED_BYTES // 2**30} GB, the limit. Learn from fewer rows.")
     data = read_bytes(path)
@@ -116,11 +142,13 @@ def read_model(path: Path) -> Model | UpliftModel:
     )
 
 
-def _decode(document: _Document, members: Members) -> Model | UpliftModel:
+def _decode(document: _Document, members: Members) -> Saved:
     if document.format < 1:
         raise ValueError(f"there is no format {document.format}")
-    kind: Any = UpliftModel if document.kind == "uplift" else Model
-    model: Model | UpliftModel = msgspec.json.decode(document.model, type=kind, dec_hook=members.array)
+    if document.kind not in _KINDS:
+        raise ValueError(f'it is of an unknown kind, "{document.kind}"')
+    kind = pkgutil.resolve_name(_KINDS[document.kind])
+    model: Saved = msgspec.json.decode(document.model, type=kind, dec_hook=members.array)
     check_all_read(msgspec.json.decode(document.model), model)
     check_model(model)
     return model

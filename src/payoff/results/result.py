@@ -17,8 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from payoff.measures.intervals import Estimate
-    from payoff.models.model import Model
-    from payoff.models.uplift import UpliftModel
+    from payoff.models.file import Saved
     from payoff.tables.write import Rows, Writer
 
 REPORT, SUMMARY, ROWS, MODEL = "report.html", "result.json", "rows.csv", "model.payoff"
@@ -34,7 +33,7 @@ class Result:
     tables: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
     findings: Sequence[Finding] = ()
     provenance: Mapping[str, Any] = field(default_factory=dict)
-    model: "Model | UpliftModel | None" = None
+    model: "Saved | None" = None
     row_table: "Rows | None" = None
     # What a terminal shows under the headline.
     summary: Sequence[str | Sheet] = ()

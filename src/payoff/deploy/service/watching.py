@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Lock
 
 from payoff.deploy.service.scorer import Scorer
-from payoff.models.file import as_any_model
+from payoff.models.file import as_acting_model
 
 
 class WatchedModel:
@@ -15,7 +15,7 @@ class WatchedModel:
         if self._path and self._path.is_dir():
             self._path /= "model.payoff"
         self._tell, self._loading, self._seen = tell, Lock(), self._stamp()
-        self._scorer = Scorer(as_any_model(source))
+        self._scorer = Scorer(as_acting_model(source))
         self.loads, self.is_stale = 1, False
 
     def current(self) -> Scorer:
@@ -24,7 +24,7 @@ class WatchedModel:
             try:
                 # Noted first, so that a file still being written is read again when it is whole.
                 self._seen = self._stamp()
-                self._scorer = Scorer(as_any_model(self._path))
+                self._scorer = Scorer(as_acting_model(self._path))
                 self.loads, self.is_stale = self.loads + 1, False
                 self._tell("Now serving the new model file.")
             # Whatever is wrong with the new file, the request in hand must not pay for it.

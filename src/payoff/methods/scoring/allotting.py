@@ -13,7 +13,7 @@ from payoff.arrays import Floats, Mask
 from payoff.learning.executors import in_order
 from payoff.methods.scoring.scores import Job, Verdict
 from payoff.models.limits import Candidates, Cutoff, Limits, TieBreaker, cutoff_over
-from payoff.models.model import Policy
+from payoff.models.model import Model, Policy
 from payoff.models.offers import Offers, find_rule
 from payoff.models.uplift import UpliftModel
 from payoff.progress import Progress
@@ -78,6 +78,7 @@ def _weighed(job: Job, numbered: tuple[int, Piece]) -> bytes:
         return pickle.dumps(
             replace(offers, ties=_draws(offers.ties, offers.expected_values.max(axis=1) > 0, place).take)
         )
+    assert isinstance(model, Model), "a Job gives limits to no other model"
     prospects = model.prospects(table)
     (model.policy or Policy()).chosen(prospects, no_room)
     rows = prospects.candidates

@@ -10,11 +10,13 @@ import polars as pl
 from payoff.arrays import Floats, Ints, Mask
 from payoff.errors import InputError
 from payoff.findings import Finding
+from payoff.models.file import Saved
 from payoff.models.holdout import NOBODY_CHOSEN, Holdout, hold_out
 from payoff.models.limits import Limits
 from payoff.models.model import Model, Policy
 from payoff.models.offers import ineligible_rows, of_arms
 from payoff.models.outcomes import ManyClasses, Quantity
+from payoff.models.patterns.pattern import PatternModel
 from payoff.models.reasons.wording import reason_columns
 from payoff.models.uplift import UpliftModel
 from payoff.tables.summing import summed
@@ -29,14 +31,20 @@ Verdict = tuple[Ints, Mask]
 
 @dataclass(frozen=True)
 class Job:
-    model: Model | UpliftModel
+    model: Saved
     limits: Limits
     reasons: int
     holdout_share: float
 
     def __post_init__(self) -> None:
         model = self.model
-        if isinstance(model, UpliftModel):
+        if isinstance(model, PatternModel):
+            if self.limits or self.reasons or self.holdout_share:
+                raise InputError(
+                    f"a model made by {model.command} acts on no rows. "
+                    "Drop --budget, --capacity, --holdout and --reasons."
+                )
+        elif isinstance(model, UpliftModel):
             if self.reasons:
                 raise InputError(
                     "an uplift model gives no reasons for a row. Drop --reasons; its report says who is moved."
@@ -77,6 +85,10 @@ def added_up(tallies: Sequence[Tally]) -> Tally:
 def score_table(job: Job, table: Table, verdict: Verdict | None = None) -> tuple[Rows, Tally]:
     """A piece is given the `verdict` that the limits reached over the whole input."""
     model = job.model
+    if isinstance(model, PatternModel):
+        done = model.applied(table)
+        findings = [*done.findings, *table.all_findings(), *done.rows.findings()]
+        return done.rows, Tally({"rows": len(table)}, done.labels, done.values, np.ones(len(done.values)), findings)
     if isinstance(model, UpliftModel):
         added, tally = _offered(job, model, table, verdict)
     else:

@@ -22,12 +22,12 @@ def export(model: Any, **options: Unpack[ExportOptions]) -> Result:
     """
     from payoff.deploy.sql.dialects import find_dialect
     from payoff.deploy.sql.query import write_query
-    from payoff.models.file import as_any_model
+    from payoff.models.file import as_acting_model
     from payoff.questions.operate.exported import present_export
 
     if "sql" not in options:
         raise InputError("name the database with --sql: sqlite, postgresql, duckdb, bigquery or snowflake.")
-    dialect, table, loaded = find_dialect(options["sql"]), options.get("table", "customers"), as_any_model(model)
+    dialect, table, loaded = find_dialect(options["sql"]), options.get("table", "customers"), as_acting_model(model)
     query = write_query(loaded, dialect, table)
     if query.leaves is not None and "out" not in options:
         raise InputError(

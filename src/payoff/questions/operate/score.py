@@ -47,12 +47,17 @@ def _scored(job: "Job", source: Source, options: ScoreOptions) -> "tuple[Rows, T
     from payoff.learning.executors import executor_for
     from payoff.methods.scoring.scores import score_table
     from payoff.methods.scoring.streaming import score_pieces
+    from payoff.models.patterns.pattern import PatternModel
     from payoff.tables import limits
     from payoff.tables.pieces import read_pieces, text_size
     from payoff.tables.read import read_table
 
     scheduler = options.get("scheduler")
-    pieces = read_pieces(source, options) if text_size(source) > (0 if scheduler else limits.MOST_BYTES_WHOLE) else None
+    is_read_whole = isinstance(job.model, PatternModel) and not job.model.is_row_by_row
+    if scheduler and is_read_whole:
+        raise InputError("this model reads the rows together, so it cannot be spread over a cluster. Drop --scheduler.")
+    is_large = text_size(source) > (0 if scheduler else limits.MOST_BYTES_WHOLE)
+    pieces = read_pieces(source, options) if is_large and not is_read_whole else None
     if pieces is None:
         if scheduler:
             raise InputError(

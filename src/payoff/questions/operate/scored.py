@@ -8,15 +8,18 @@ import numpy as np
 from payoff import words
 from payoff.measures.intervals import Estimate
 from payoff.methods.scoring.scores import Job, Tally
+from payoff.models.file import Saved
 from payoff.models.holdout import held_out_in_words
 from payoff.models.model import Model, Policy
 from payoff.models.outcomes import ManyClasses, Quantity
+from payoff.models.patterns.pattern import PatternModel
 from payoff.models.uplift import UpliftModel
 from payoff.results import charts
 from payoff.results.page import Chart, Page, Tile
 from payoff.results.result import Result
 from payoff.tables.write import Rows
 
+_MOST_BARS = 15
 _HOW_REASONS_ADD_UP = (
     "Each row's score is starting_point, that of a typical row, plus the contribution of each reason, "
     "plus remainder, that of all its other columns."
@@ -44,8 +47,10 @@ def present_scores(job: Job, rows: Rows, tally: Tally, source: dict[str, Any]) -
     )
 
 
-def _sentences(model: Model | UpliftModel, tally: Tally) -> list[str]:
+def _sentences(model: Saved, tally: Tally) -> list[str]:
     totals, rows = tally.totals, int(tally.totals["rows"])
+    if isinstance(model, PatternModel):
+        return [model.in_words(rows, tally.labels)]
     held = held_out_in_words(int(totals.get("held_out", 0)))
     worth = f"is worth {words.rounded(totals['expected_value'])} after costs." if "expected_value" in totals else ""
     if isinstance(model, UpliftModel):
@@ -69,18 +74,23 @@ def _against_history(model: Model, tally: Tally) -> str:
     return f"Their average chance of {outcome} is {now}, against {then} in the history."
 
 
-def _chart(model: Model | UpliftModel, tally: Tally) -> Chart:
+def _chart(model: Saved, tally: Tally) -> Chart:
     if isinstance(model, UpliftModel):
         given = {each.label: tally.labels[each.label] for each in model.treatments}
         given[model.control] = int(tally.totals["rows"] - tally.totals["targeted"])
         return Chart("Rows by action", _ASSUMPTION, charts.bar_chart(list(given), given.values(), charts.Axis("Rows")))
-    noun, written = (
-        ("prediction", words.rounded) if isinstance(model.outcome, Quantity) else ("probability", words.percent)
-    )
+    if isinstance(model, PatternModel):
+        if commonest := dict(tally.labels.most_common(_MOST_BARS)):
+            bars = charts.bar_chart(list(commonest), commonest.values(), charts.Axis("Rows"))
+            return Chart(f"Rows by {model.noun}", "The commonest come first.", bars)
+        noun = model.noun
+    else:
+        noun = "prediction" if isinstance(model.outcome, Quantity) else "probability"
+    written = words.percent if noun == "probability" else words.rounded
     values, weights = tally.values, tally.weights
-    span = None if noun == "prediction" else (0, np.ceil(10 * values.max()) / 10)
+    span = (0, np.ceil(10 * values.max()) / 10) if noun == "probability" else None
     counts, edges = np.histogram(values, 10, span, weights=weights)
     labels = [f"{written(low)} to {written(high)}" for low, high in pairwise(edges)]
     median = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
-    sentence = f"Half of the rows have a {noun} above {written(float(median))}."
+    sentence = f"For half of the rows, the {noun} is above {written(float(median))}."
     return Chart(f"Rows by {noun}", sentence, charts.bar_chart(labels, counts.round(), charts.Axis("Rows")))

@@ -1,0 +1,1 @@
+"""Patterns without a target."""

@@ -1,0 +1,1 @@
+"""Models that have no target: clusters, anomalies, components and recommenders."""
