@@ -1,0 +1,73 @@
+"""Score every pair two steps apart, a batch of nodes at a time, and keep each node's best."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from payoff.arrays import Floats, Ints
+from payoff.methods.patterns.links.graph import Graph, Pairs, batches, joined
+from payoff.methods.patterns.links.mix import Scorer
+from payoff.progress import Progress
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """By node, and then best first."""
+
+    pairs: Pairs
+    scores: Floats
+    ranks: Ints
+
+
+def suggest(graph: Graph, scorer: Scorer, top: int, progress: Progress) -> Suggestions:
+    kept = []
+    for pairs in candidates(graph, np.arange(graph.size)):
+        kept.append(pairs.take(best(pairs, scorer(graph, pairs), top)))
+        progress("Scoring pairs", pairs.first.max(initial=0) / graph.size)
+    pairs = joined(kept)
+    return Suggestions(pairs, scorer(graph, pairs), _places(pairs.first) + 1)
+
+
+def candidates(graph: Graph, nodes: Ints) -> Iterator[Pairs]:
+    """Each node with the strangers that it reaches through a neighbour other than a hub. Shared hubs still count."""
+    adjacency = graph.matrix(np.ones(graph.size))
+    _, adamic_adar, allocation = graph.worths
+    # One product of complex numbers gives two sums.
+    first_steps = [
+        graph.matrix(worth * ~graph.is_hub) for worth in (np.ones(graph.size), adamic_adar + 1j * allocation)
+    ]
+    second_steps = [adjacency, adjacency.astype(complex)]
+    to_hubs = graph.matrix(graph.is_hub.astype(float))
+    for part in batches(np.minimum(first_steps[0] @ graph.degrees, graph.size)[nodes]):
+        rows = nodes[part]
+        counts, sums = (one[rows] @ other for one, other in zip(first_steps, second_steps, strict=True))
+        # No term is zero, so both products list the same pairs in the same order.
+        first = np.repeat(rows, np.diff(counts.indptr))
+        pairs = Pairs(first, counts.indices, counts.data, sums.data.real, sums.data.imag)
+        pairs = pairs.take(np.flatnonzero((first != pairs.second) & ~graph.are_linked(first, pairs.second)))
+        if to_hubs.nnz:
+            hubs = to_hubs[pairs.first].multiply(to_hubs[pairs.second]) @ graph.worths.T
+            ordinary = np.stack([pairs.common, pairs.adamic_adar, pairs.allocation])
+            pairs = Pairs(pairs.first, pairs.second, *(ordinary + hubs.T))
+        yield pairs
+
+
+def best(pairs: Pairs, scores: Floats, top: int) -> Ints:
+    """The rows of each node's `top` pairs, best first. A tie goes to the earlier name."""
+    if not len(scores):
+        return np.arange(0)
+    starts = np.flatnonzero(np.diff(pairs.first, prepend=-1))
+    sizes = np.diff(starts, append=len(scores))
+    # Sorting values is far quicker than sorting rows, so it first finds roughly each node's lowest score to keep.
+    rough = np.repeat(np.arange(len(starts)), sizes) - scores / (2 * scores.max() or 1)
+    floors = np.sort(rough)[starts + np.minimum(sizes, top) - 1]
+    rows = np.flatnonzero(rough <= np.repeat(floors, sizes))
+    rows = rows[np.lexsort((pairs.second[rows], -scores[rows], pairs.first[rows]))]
+    return rows[_places(pairs.first[rows]) < top]
+
+
+def _places(ordered: Ints) -> Ints:
+    """Each item's place among its equals, from 0."""
+    places = np.arange(len(ordered))
+    return places - np.maximum.accumulate(np.where(np.diff(ordered, prepend=-1), places, 0))

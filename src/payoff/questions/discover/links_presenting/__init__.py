@@ -1,0 +1,1 @@
+"""What `links` says and shows."""
