@@ -3,11 +3,12 @@
 import csv
 import heapq
 import sys
+from pathlib import Path
 
 import networkx as nx
 
 graph = nx.read_edgelist(sys.argv[1], nodetype=int)
-with open(sys.argv[2], "w", newline="") as file:
+with Path(sys.argv[2]).open("w", newline="") as file:
     scored = {node: [] for node in graph}
     for node in graph:
         strangers = {far for via in graph[node] for far in graph[via] if far > node} - graph[node].keys()

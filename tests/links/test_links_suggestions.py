@@ -189,3 +189,10 @@ def test_the_first_link_is_kept_with_or_without_a_header(text, tmp_path):
 def test_bad_input_names_the_remedy(columns, options, message):
     with pytest.raises(payoff.InputError, match=message):
         payoff.links(pl.DataFrame({name: [1, 2] for name in columns}), **options)
+
+
+@pytest.mark.parametrize("mark", ["NaN", "#DIV/0!", "?"])
+def test_a_blank_mark_among_numbers_is_no_node(mark):
+    result = payoff.links(table_of([("1", "2"), ("2", "3"), ("1", mark), ("4", mark)]))
+    assert result.rows["destination"].to_list() == ["3", "1"]
+    assert "incomplete-links" in codes(result)

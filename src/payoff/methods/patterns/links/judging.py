@@ -82,7 +82,7 @@ def judge(graph: Graph, top: int, seed: int) -> Verdict:
     lesson, test = teaching.two_step, judging.two_step
     mix = learn_mix(teaching.graph, lesson.pairs, lesson.truth, lesson.weights) if lesson.are_enough else None
     counts = len(teaching.hidden), len(judging.hidden), int(test.truth.sum())
-    scorers = {MIX: mix, **CLASSICS} if mix else CLASSICS
+    scorers: dict[str, Scorer] = {MIX: mix, **CLASSICS} if mix else CLASSICS
 
     def aucs(examples: Examples) -> dict[str, Estimate]:
         judged = scorers if examples.are_enough else {}

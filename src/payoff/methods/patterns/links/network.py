@@ -12,6 +12,7 @@ from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.methods.patterns.links.graph import Graph
 from payoff.options import Reading, Source
+from payoff.tables.categories import is_blank_mark
 from payoff.tables.column import Column, looked_up
 from payoff.tables.identifiers import name_words
 from payoff.tables.read import read_table
@@ -31,6 +32,10 @@ class Network:
 
 def labels_in(table: Table, column: str) -> pl.Series:
     labels = table.typed_as(Column(column, "id")).values.alias("node")
+    others = labels.filter(~labels.str.contains(r"^-?\d+(\.0)?$")).unique()
+    if len(others) and is_blank_mark(others).all():
+        # Among numbers, NaN or #REF! is a blank. As a node it would join strangers.
+        labels = labels.set(labels.is_in(others.to_list()), None)
     # One blank makes pandas write a column of whole numbers as 12.0, which is still node 12.
     return labels.str.strip_suffix(".0") if labels.str.contains(r"^-?\d+\.0$").all() else labels
 

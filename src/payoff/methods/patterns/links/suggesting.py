@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from payoff.arrays import Floats, Ints
 from payoff.methods.patterns.links.graph import Graph, Pairs, batches, joined
@@ -46,11 +47,15 @@ def candidates(graph: Graph, nodes: Ints) -> Iterator[Pairs]:
         first = np.repeat(rows, np.diff(counts.indptr))
         pairs = Pairs(first, counts.indices, counts.data, sums.data.real, sums.data.imag)
         pairs = pairs.take(np.flatnonzero((first != pairs.second) & ~graph.are_linked(first, pairs.second)))
-        if to_hubs.nnz:
-            hubs = to_hubs[pairs.first].multiply(to_hubs[pairs.second]) @ graph.worths.T
-            ordinary = np.stack([pairs.common, pairs.adamic_adar, pairs.allocation])
-            pairs = Pairs(pairs.first, pairs.second, *(ordinary + hubs.T))
-        yield pairs
+        yield _with_shared_hubs(pairs, to_hubs, graph.worths) if to_hubs.nnz else pairs
+
+
+def _with_shared_hubs(pairs: Pairs, to_hubs: csr_array, worths: Floats) -> Pairs:
+    sums, hubs = np.stack([pairs.common, pairs.adamic_adar, pairs.allocation]), np.diff(to_hubs.indptr)
+    for part in batches(hubs[pairs.first] + hubs[pairs.second]):
+        shared = to_hubs[pairs.first[part]].multiply(to_hubs[pairs.second[part]])
+        sums[:, part] += [shared @ worth for worth in worths]
+    return Pairs(pairs.first, pairs.second, *sums)
 
 
 def best(pairs: Pairs, scores: Floats, top: int) -> Ints:

@@ -23,11 +23,9 @@ from payoff.tables.write import Rows
 
 def present_columns(network: Network, made: NeighbourColumns, output: Output) -> Result:
     table, target, rows = made.table, made.target, Rows(made.frame, made.table)
-    linked = np.count_nonzero(made.frame[NEIGHBOURS].to_numpy())
+    linked = int(np.count_nonzero(made.frame[NEIGHBOURS].to_numpy()))
     figures = {"rows": Estimate(len(table)), "linked": Estimate(linked), "links": Estimate(len(network.graph.links))}
-    headline = (
-        f"Added {made.frame.width} columns about the neighbours of {linked:,} of {words.count(len(table), 'row')}."
-    )
+    headline = f"Added {made.frame.width} columns about the neighbours of {words.count(linked, 'row')}."
     tiles = [Tile("Rows with a neighbour", f"{linked:,}", f"of {len(table):,}, by {made.id_column}")]
     truth, rates = _judged(made)
     if can_judge := min(truth.sum(), (1 - truth).sum()) >= FEWEST_OF_A_CLASS:
@@ -74,10 +72,7 @@ def _judged(made: NeighbourColumns) -> tuple[Floats, Floats]:
 def _chart(made: NeighbourColumns, truth: Floats, rates: Floats) -> Chart:
     bands = np.ceil(4 * rates)
     names = ("None", "Up to 25%", "25% to 50%", "50% to 75%", "Over 75%")
-    shown = {
-        f"{names[int(band)]} ({words.count(np.count_nonzero(bands == band), 'row')})": truth[bands == band].mean()
-        for band in np.unique(bands)
-    }
+    shown = {names[int(band)]: truth[bands == band].mean() for band in np.unique(bands)}
     outcome = f"{made.target.column} is {made.target.labels[1]}"
     spec = charts.bar_chart(list(shown), shown.values(), charts.share_axis(outcome), reference=truth.mean())
     sentence = f"How often {outcome}, by the share of neighbours for which it is. The dashed line is the average."

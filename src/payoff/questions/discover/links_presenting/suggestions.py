@@ -74,7 +74,9 @@ def _headline(network: Network, verdict: Verdict, found: Suggestions, top: int) 
     nodes = words.count(network.graph.size, "node")
     if not len(found.ranks):
         return f"No links to suggest among {nodes}: no two unlinked nodes share a neighbour, hubs aside."
-    made = f"Suggested up to {words.count(top, 'new link')} each for {np.count_nonzero(found.ranks == 1):,} of {nodes}."
+    served = np.count_nonzero(found.ranks == 1)
+    whom = nodes if served == network.graph.size else f"{served:,} of {nodes}"
+    made = f"Suggested up to {words.count(top, 'new link')} for each of {whom}."
     if not verdict.recall:
         return f"{made} They are untested: too few hidden links joined nodes that share a neighbour."
     if not _has_signal(verdict):
