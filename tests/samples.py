@@ -23,6 +23,15 @@ def customers(rows=800, seed=0, strength=1.0):
     )
 
 
+def paired(rows=3000, seed=0, strength=1.5):
+    """Each shop has good months of its own."""
+    random, seasons = np.random.default_rng(seed), np.random.default_rng(99).normal(size=(12, 12))
+    shop, month = random.integers(0, 12, (2, rows))
+    bought = random.random(rows) < 1 / (1 + np.exp(0.5 - strength * seasons[shop, month]))
+    others = {"age": random.uniform(20, 70, rows).round(3), "plan": random.choice(["basic", "plus"], rows)}
+    return pl.DataFrame({"shop": [f"shop {each}" for each in shop], "month": month + 1, **others, "bought": 1 * bought})
+
+
 def left(frame):
     return (frame["left"] == "Yes").to_numpy()
 

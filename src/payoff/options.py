@@ -100,6 +100,13 @@ class Modelling(TypedDict, total=False):
     impute: Annotated[str, "HOW", "Fill a number's blanks by median (the default), mean, mode, neighbours or model."]
 
 
+class Trying(TypedDict, total=False):
+    """Time against accuracy"""
+
+    effort: Annotated[str, "LEVEL", "quick, normal (the default) or thorough."]
+    time_limit: Annotated[float | str, "SECONDS", "The most time to spend learning. Alone, it also picks the effort."]
+
+
 class Learning(TypedDict, total=False):
     """Chance"""
 
@@ -127,7 +134,7 @@ class Output(TypedDict, total=False):
     rows: Annotated[Place, "FILE", "Write the per-row table alone: .csv, .xlsx, .parquet, or - for stdout."]
 
 
-GROUPS = (Roles, Describing, Money, Limits, Proving, Modelling, Learning, Reading, Cluster, Output)
+GROUPS = (Roles, Describing, Money, Limits, Proving, Modelling, Trying, Learning, Reading, Cluster, Output)
 
 
 def values(options: Mapping[str, Any], option: str) -> tuple[Any, ...]:

@@ -8,13 +8,13 @@ import polars as pl
 import pytest
 import sqlglot
 from engines import fetch, load
-from samples import MONEY, customers
+from samples import MONEY, customers, paired
 
 import payoff
 from payoff.deploy.sql.dialects import DIALECTS
 from payoff.deploy.sql.query import write_query
 from payoff.models.file import as_model
-from payoff.models.predictors import forms_in
+from payoff.models.predictors import PairRates, forms_in
 from payoff.models.trees import SymmetricTrees
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -151,3 +151,13 @@ def test_a_long_model_needs_a_folder_for_its_leaves(tmp_path):
     result = payoff.export(model, sql="bigquery", out=tmp_path)
     assert pl.read_csv(tmp_path / "leaves.csv").height == 1500
     assert "`customers_payoff_leaves`" in sqlglot.parse_one(result.document, "bigquery").sql("bigquery")
+
+
+@pytest.fixture(scope="module")
+def with_pairs():
+    return payoff.train(paired(), target="bought", effort="quick").model
+
+
+def test_pairs_of_columns_agree(with_pairs, agree):
+    assert any(isinstance(form, PairRates) for form in forms_in(with_pairs.predictor))
+    agree(with_pairs, untidy(paired(150, 1)))

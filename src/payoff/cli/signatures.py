@@ -11,7 +11,8 @@ from payoff.questions.question import option_group
 
 _JSON = Annotated[bool, "", "Print the result as JSON, and nothing else, on standard output."]
 _OWN = Group("Options", sort_key=0)
-_HELP_GROUPS = {group: Group(group.__doc__ or "", sort_key=place) for place, group in enumerate(GROUPS, 1)}
+_BY_TITLE = {group.__doc__: Group(group.__doc__ or "", sort_key=place) for place, group in enumerate(GROUPS, 1)}
+_HELP_GROUPS = {group: _BY_TITLE[group.__doc__] for group in GROUPS}
 
 
 def command_signature(question: Callable[..., Any]) -> inspect.Signature:

@@ -3,11 +3,13 @@
 import numpy as np
 import polars as pl
 
-from payoff.arrays import Ints
+from payoff.arrays import Floats, Ints, Mask
 from payoff.tables.column import Field
 
 _FEWEST_ENTITIES = 50
 _ROWS_TO_CHECK = 20_000
+# How many twins chance alone would give a row: too few to be believed, and few enough to ask the outcome.
+_IMPLAUSIBLE, _UNLIKELY = 0.01, 0.5
 
 
 def is_entity(field: Field, others: list[Field]) -> bool:
@@ -33,7 +35,7 @@ def groups_of(field: Field) -> Ints:
     return np.where(field.blanks(), field.distinct + np.arange(len(field.values)), field.codes)
 
 
-def copied_rows(fields: list[Field]) -> Ints | None:
+def copied_rows(fields: list[Field], truth: Floats | None = None) -> Ints | None:
     """Group numbers that join rows too alike for chance, or None if there are none."""
     if not fields:
         return None
@@ -43,8 +45,19 @@ def copied_rows(fields: list[Field]) -> Ints | None:
         return None
     _, first, group, sizes = np.unique(hashes.to_numpy(), return_index=True, return_inverse=True, return_counts=True)
     log_chance = sum(np.log(np.bincount(field.codes)[field.codes[first]] / len(hashes)) for field in fields)
-    is_copy = (sizes > 1) & (log_chance + np.log(len(hashes)) < np.log(0.01))
+    twins = np.exp(log_chance) * len(hashes)
+    is_copy, is_doubtful = ((sizes > 1) & (twins < most) for most in (_IMPLAUSIBLE, _UNLIKELY))
+    if truth is not None and _share_outcomes(truth, first[group], (is_doubtful & ~is_copy)[group]):
+        is_copy = is_doubtful
     return np.where(is_copy[group], first[group], np.arange(len(hashes))) if is_copy.any() else None
+
+
+def _share_outcomes(truth: Floats, originals: Ints, doubtful: Mask) -> bool:
+    """Whether these rows repeat their twin's outcome far more often than any two of them agree."""
+    repeats = doubtful & (originals != np.arange(len(truth)))
+    counts = np.unique(truth[repeats], return_counts=True)[1]
+    by_chance = counts.sum() - (counts**2).sum() / max(counts.sum(), 1)
+    return bool(by_chance >= 8 and (truth != truth[originals])[repeats].sum() < by_chance / 4)
 
 
 def joined_groups(one: Ints, other: Ints) -> Ints:

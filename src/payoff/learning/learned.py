@@ -12,6 +12,7 @@ from payoff.chance import random_stream
 from payoff.learning.encoding import fit_encoder
 from payoff.learning.lessons import Examples
 from payoff.learning.level_rates import coded_features
+from payoff.learning.pairs import column_spans
 from payoff.learning.problem import Problem
 from payoff.learning.race import Course, Entry, constant_entry, pick_best, run_race
 from payoff.measures.curves import auc_interval
@@ -111,18 +112,20 @@ def lay_course(problem: Problem, most_rows: int | None = None) -> tuple[Encoder,
     """With `most_rows`, only a sample teaches, though every row is still predicted."""
     encoder = fit_encoder(problem.history, problem.predictors, problem.time, problem.impute, logs=not problem.is_number)
     weights = problem.weights
+    most_rows = min(filter(None, [most_rows, problem.effort.most_rows]), default=None)
     if most_rows is not None and most_rows < len(weights):
         weights = weights * (random_stream(problem.seed, "teachers").permutation(len(weights)) < most_rows)
     examples = Examples(encoder.encode(problem.history), problem.truth, weights)
-    course = Course(problem.task, examples, problem.splits, problem.seed, problem.groups, coded_features(encoder))
-    return encoder, course
+    coded, spans = coded_features(encoder), column_spans(encoder)
+    return encoder, Course(problem.task, examples, problem.splits, problem.seed, problem.groups, coded, spans)
 
 
 def learn(problem: Problem, executor: Executor, progress: Progress = silent, most_rows: int | None = None) -> Learned:
     encoder, course = lay_course(problem, most_rows)
     each = 1 / len(problem.contestants)
+    seconds = each * problem.effort.seconds()
     entries = tuple(
-        run_race(course, contestant, executor, stage(progress, place * each, (place + 1) * each))
+        run_race(course, contestant, executor, stage(progress, place * each, (place + 1) * each), seconds)
         for place, contestant in enumerate(problem.contestants)
     )
     constant = constant_entry(course)

@@ -1,5 +1,7 @@
 """What a learner is given, and what it gives back."""
 
+import math
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -51,6 +53,12 @@ class Lesson:
     seed: int
     threads: int = 1
     settings: Mapping[str, Any] = field(default_factory=dict)
+    # By time.monotonic: a learner that goes step by step takes no step after this.
+    deadline: float = math.inf
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() > self.deadline
 
     def loss(self, raw: Floats) -> float:
         assert self.held_out is not None
@@ -75,6 +83,10 @@ class Learner:
     usual_step: int = 0
     # Whether the saved model is the average of the folds' models, in place of one fitted on every row.
     averages_folds: bool = False
+    # Whether it is also given the rates of pairs of columns.
+    takes_pairs: bool = False
+    # Its time beside that of the others in a race, by which a time limit is shared out.
+    cost: float = 1
     # What its path varies, such as "rounds".
     knob: str = ""
     # Other settings worth a search, each with the values to try, and those that are fixed for this run.

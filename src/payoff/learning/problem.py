@@ -10,6 +10,7 @@ from payoff import words
 from payoff.arrays import Floats, Ints, Mask
 from payoff.errors import InputError
 from payoff.findings import Finding
+from payoff.learning.efforts import Effort, read_effort
 from payoff.learning.entities import copied_rows, groups_of, joined_groups
 from payoff.learning.imputing import Imputation, imputation
 from payoff.learning.learners import contestants
@@ -30,7 +31,7 @@ from payoff.tables.table import Table
 _MOST_STRAY_BLANKS, _MOST_STRAY_SHARE = 9, 0.01
 
 
-class ProblemOptions(given.Roles, given.Modelling, given.Learning, total=False):
+class ProblemOptions(given.Roles, given.Modelling, given.Trying, given.Learning, total=False):
     pass
 
 
@@ -51,6 +52,7 @@ class Problem:
     roles: dict[str, Role]
     splits: Splits
     contestants: tuple[Contestant, ...]
+    effort: Effort
     impute: Imputation
     # The table to predict for: --apply, or the rows with a blank target.
     new: Table | None
@@ -118,7 +120,8 @@ def frame_problem(
 ) -> Problem:
     """`amounts` are the columns that the money names."""
     target.check_learnable()
-    chosen = contestants(given.values(options, "model"), task_of(target))
+    effort = read_effort(options, len(table), len(table.names))
+    chosen = contestants(given.values(options, "model"), task_of(target), effort.level)
     findings, seed = list(target.findings), given.seed_of(options)
     weight, time = _row_weights(table, options), time_field(table, options, target)
     known = _usable_rows(table, target, weight, time, findings)
@@ -129,15 +132,18 @@ def frame_problem(
 
     roles = assign_roles(history, target, options, new, amounts)
     findings += role_findings(roles)
-    groups = _groups(history, roles, options, findings)
+    groups = _groups(history, target, roles, options, findings)
     if time is None:
-        splits = chosen_splits(options.get("validation", FOLDS), target.classes, groups, seed)
+        splits = chosen_splits(options.get("validation", effort.folds), target.classes, groups, seed)
     elif "validation" in options:
         raise InputError(f"rows are validated forward in {time.name}, so there are no folds to set. Drop --validation.")
     else:
         splits = forward_splits(time.numbers(), time.name, outcome_dates(history, time))
         findings += unripe_outcomes(time, target)
     _check_measurable(target, splits)
+    if effort.most_rows is not None and effort.most_rows < len(known):
+        message = f"To keep within --time-limit, {effort.most_rows:,} of the {len(known):,} rows are learned from."
+        findings.append(Finding("time-limit", message))
     return Problem(
         table=table,
         known=known,
@@ -152,6 +158,7 @@ def frame_problem(
         roles=roles,
         splits=splits,
         contestants=chosen,
+        effort=effort,
         impute=imputation(options.get("impute", "median")),
         new=new,
         seed=seed,
@@ -227,7 +234,9 @@ def _table_to_decide(table: Table, target: Target, new: Table | None, findings: 
     return table.take(blank) if are_new else new
 
 
-def _groups(history: Table, roles: dict[str, Role], options: given.Roles, findings: list[Finding]) -> Ints | None:
+def _groups(
+    history: Table, target: Target, roles: dict[str, Role], options: given.Roles, findings: list[Finding]
+) -> Ints | None:
     """Rows that share a --group or an identifier, or that are copies, belong together."""
     named = [history.typed(name) for name in named_columns(history, options, "group")]
     identifiers = [history.typed(name) for name, role in roles.items() if role.name == "id"]
@@ -239,7 +248,9 @@ def _groups(history: Table, roles: dict[str, Role], options: given.Roles, findin
         if not named:
             message = f"{field.name} repeats, so rows that share one are validated together."
             findings.append(Finding("repeated-entity", message, (field.name,), routine=True))
-    copies = copied_rows([history.typed(name) for name, role in roles.items() if role.name == "predictor"])
+    copies = copied_rows(
+        [history.typed(name) for name, role in roles.items() if role.name == "predictor"], target.truth
+    )
     if copies is None:
         return groups
     repeats = len(copies) - len(np.unique(copies))

@@ -1,8 +1,10 @@
 """Race learners over the folds and blend them, so that no row's prediction was chosen by that row."""
 
+import math
+import time
 from collections.abc import Sequence
 from concurrent.futures import Executor, as_completed
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 import numpy as np
@@ -12,10 +14,11 @@ from payoff.learning.blend import fit_blend
 from payoff.learning.executors import cores, sharing
 from payoff.learning.lessons import Contestant, Examples, Learner, Lesson, Path
 from payoff.learning.level_rates import learn_rates
+from payoff.learning.pairs import Span, learn_pairs
 from payoff.learning.splits import Fold, Splits
 from payoff.learning.tasks import Regression, Task
 from payoff.models.encoder import take_rows
-from payoff.models.predictors import Blend, Predictor, average, blended
+from payoff.models.predictors import Blend, LevelRates, PairRates, Predictor, average, blended
 from payoff.progress import Progress, silent
 
 _FEWEST_TO_LEARN_FROM = 8
@@ -33,6 +36,9 @@ class Course:
     seed: int
     groups: Ints | None = None
     coded: dict[int, int] = field(default_factory=dict)
+    spans: tuple[Span, ...] = ()
+    # The most time that one fit may take, for each unit of its learner's cost.
+    seconds: float = math.inf
 
     def weighted(self, rows: Ints) -> Ints:
         return rows[self.examples.weights[rows] > 0]
@@ -65,8 +71,12 @@ class Entry:
     advice: Floats | None = None
 
 
-def run_race(course: Course, contestant: Contestant, executor: Executor, progress: Progress = silent) -> Entry:
+def run_race(
+    course: Course, contestant: Contestant, executor: Executor, progress: Progress = silent, seconds: float = math.inf
+) -> Entry:
     folds, learners = course.splits.folds, contestant.learners
+    fits = len(folds) + (0 if course.splits.can_average else cores())
+    course = replace(course, seconds=seconds * min(cores(), fits) / (fits * sum(each.cost for each in learners)))
     # The longest jobs go first, so that the cores finish together.
     places = sorted(range(len(folds)), key=lambda place: -len(folds[place].train))
     submit = sharing(executor, course)
@@ -139,24 +149,32 @@ def fit_path(course: Course, learner: Learner, fold: Fold, last_step: int | None
         constant = course.constant(rows)
         return Path(np.zeros(1), lambda _: constant)
 
-    rates = None
+    deadline = time.monotonic() + course.seconds * learner.cost
+    units, steps = rows if course.groups is None else course.groups[rows], list[LevelRates | PairRates]()
     if course.coded:
-        units = rows if course.groups is None else course.groups[rows]
-        rates = learn_rates(train, course.task, course.coded, units, course.seed)
-        held_out = Examples(rates.swapped(held_out.features), held_out.truth, held_out.weights)
+        steps.append(rates := learn_rates(train, course.task, course.coded, units, course.seed))
+        held_out = replace(held_out, features=rates.swapped(held_out.features))
+    if learner.takes_pairs:
+        train, pairs = learn_pairs(train, course.task, course.spans, units, course.seed)
+        if pairs:
+            steps.append(pairs)
+            held_out = replace(held_out, features=pairs.extended(held_out.features))
     train = train.with_every_class(*course.task.shape) if course.task.shape else train
     if last_step is None and not len(held_out):
         last_step = learner.usual_step
     size = int(np.count_nonzero(course.examples.weights))
     threads = max(cores() // (len(course.splits.folds) if last_step is None else 1), 1)
     seed = (course.seed + int(fold.test[:1].sum())) % 2**31
-    lesson = Lesson(
-        course.task, train, held_out if last_step is None else None, last_step, size, seed, threads, learner.settings
-    )
-    path = learner.fit(lesson)
-    if rates is None:
-        return path
-    return Path(path.losses, lambda step: msgspec.structs.replace(rates, inner=path.at(step)), path.knobs)
+    judged = held_out if last_step is None else None
+    path = learner.fit(Lesson(course.task, train, judged, last_step, size, seed, threads, learner.settings, deadline))
+
+    def at(step: int) -> Predictor:
+        predictor = path.at(step)
+        for before in reversed(steps):
+            predictor = msgspec.structs.replace(before, inner=predictor)
+        return predictor
+
+    return Path(path.losses, at, path.knobs)
 
 
 def best_step(learner: Learner, paths: Sequence[Path]) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from payoff.arrays import Floats
 from payoff.learning.learned import Learned
-from payoff.learning.learners import ERROR_SCALE
+from payoff.learning.learners.blends import ERROR_SCALE
 from payoff.learning.lessons import Examples
 from payoff.learning.race import constant_entry, run_race
 from payoff.models.outcomes import Spread, with_prediction

@@ -7,7 +7,7 @@ import numpy as np
 from payoff.models.additive import Additive
 from payoff.models.branching import Trees
 from payoff.models.linear import Linear, Network
-from payoff.models.predictors import Blend, LevelRates, LogOdds, PerClass, Predictor
+from payoff.models.predictors import Blend, LevelRates, LogOdds, PairRates, PerClass, Predictor
 from payoff.models.stored_rows import Kernel, Neighbours
 from payoff.models.trees import SymmetricTrees
 
@@ -58,6 +58,13 @@ def check_form(form: Predictor, width: int, codes: Mapping[int, int]) -> None:
             for feature, rates in zip(form.features, form.rates, strict=True):
                 require(rates.ndim == 1 and len(rates) >= codes.get(feature, np.inf), "a level has no rate")
             check_form(form.inner, width, {at: size for at, size in codes.items() if at not in form.features})
+        case PairRates():
+            for pair in form.pairs:
+                require_places(pair.features, width, "feature")
+                require_places(pair.strides, len(pair.rates), "cell")
+                fits = pair.features.shape == pair.borders.shape == pair.strides.shape and pair.rates.ndim == 1
+                require(fits and len(pair.features), "a pair's cells do not fit its features")
+            check_form(form.inner, width + len(form.pairs), codes)
         case _:
             require(form.origins.shape == (width,) and form.counts.ndim == 1, "the counts do not fit the features")
             require_places(form.switches, width, "feature")

@@ -10,6 +10,7 @@ from payoff.models.additive import Additive, mean_of_lines
 from payoff.models.bayes import NaiveBayes
 from payoff.models.branching import Trees
 from payoff.models.linear import Linear, Network
+from payoff.models.pairs import Pair, appended
 from payoff.models.stored_rows import Kernel, Neighbours
 from payoff.models.trees import SymmetricTrees
 
@@ -55,6 +56,19 @@ class LevelRates(msgspec.Struct, frozen=True, tag="level_rates"):
         return swapped
 
 
+class PairRates(msgspec.Struct, frozen=True, tag="pair_rates"):
+    """Adds a feature for each pair of columns, after the others, then asks `inner`."""
+
+    pairs: tuple[Pair, ...]
+    inner: "Predictor"
+
+    def predict(self, features: Floats) -> Floats:
+        return self.inner.predict(self.extended(features))
+
+    def extended(self, features: Floats) -> Floats:
+        return appended(features, [pair.values(features) for pair in self.pairs])
+
+
 class LogOdds(msgspec.Struct, frozen=True, tag="log_odds"):
     """Turns the shares of a vote into a raw score. Each class's `floor` is added first, so that none is impossible."""
 
@@ -76,7 +90,7 @@ class LogOdds(msgspec.Struct, frozen=True, tag="log_odds"):
 
 
 _Simple = Additive | SymmetricTrees | Trees | Linear | Network | Neighbours | Kernel | NaiveBayes
-Predictor = _Simple | Blend | PerClass | LevelRates | LogOdds
+Predictor = _Simple | Blend | PerClass | LevelRates | PairRates | LogOdds
 
 
 def forms_in(predictor: Predictor) -> Iterator[Predictor]:
@@ -85,7 +99,7 @@ def forms_in(predictor: Predictor) -> Iterator[Predictor]:
     if isinstance(predictor, Blend | PerClass):
         for part in predictor.parts:
             yield from forms_in(part)
-    elif isinstance(predictor, LevelRates | LogOdds):
+    elif isinstance(predictor, LevelRates | PairRates | LogOdds):
         yield from forms_in(predictor.inner)
 
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from payoff.deploy.sql.steps import Steps, case, number, total, weighted
-from payoff.deploy.sql.trees import Boosters, branching
+from payoff.deploy.sql.trees import Boosters, branching, moved
 from payoff.errors import InputError
 from payoff.models.additive import Additive
 from payoff.models.bayes import NaiveBayes
 from payoff.models.branching import Trees
 from payoff.models.linear import Linear, Network
-from payoff.models.predictors import Blend, LevelRates, LogOdds, PerClass, Predictor
+from payoff.models.pairs import Pair
+from payoff.models.predictors import Blend, LevelRates, LogOdds, PairRates, PerClass, Predictor
 from payoff.models.stored_rows import Kernel, Neighbours
 from payoff.models.trees import SymmetricTrees
 
@@ -44,6 +45,8 @@ def raw_scores(boosters: Boosters, form: Predictor, features: Sequence[str]) -> 
                 place = f"CAST({features[feature]} AS INTEGER)"
                 swapped[feature] = steps.single(steps.pick(rates.astype(np.float32).tolist(), place))
             return raw_scores(boosters, form.inner, swapped)
+        case PairRates():
+            return raw_scores(boosters, form.inner, [*features, *(_pair(steps, pair, features) for pair in form.pairs)])
         case LogOdds():
             return _log_odds(steps, form, raw_scores(boosters, form.inner, features))
     is_stored = isinstance(form, Neighbours | Kernel)
@@ -63,6 +66,13 @@ def _blend(steps: Steps, form: Blend, parts: list[list[str]]) -> list[str]:
         steps.real(weighted([part[output] for part in parts], form.weights, start))
         for output, start in enumerate(starts)
     ]
+
+
+def _pair(steps: Steps, pair: Pair, features: Sequence[str]) -> str:
+    questions = zip(pair.features, moved(pair.borders), pair.strides, strict=True)
+    cell = total(case([(f"{features[feature]} > {border}", stride)], 0) for feature, border, stride in questions)
+    place = steps.let(f"CAST({steps.clipped(cell, 0, len(pair.rates) - 1)} AS INTEGER)")
+    return steps.single(steps.pick(pair.rates.astype(np.float32).tolist(), place))
 
 
 def _linear(steps: Steps, form: Linear, features: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from payoff import words
 from payoff.errors import InputError, suggest
+from payoff.learning.efforts import Level
 from payoff.learning.learners import (
     absolute,
     bagging,
@@ -24,20 +25,11 @@ from payoff.learning.learners import (
     svm,
     tree,
 )
+from payoff.learning.learners.blends import default_blend
 from payoff.learning.learners.shared import growing, penalised
 from payoff.learning.learners.shared.scales import RowLimit
 from payoff.learning.lessons import Contestant, Learner
 from payoff.learning.tasks import Regression, Task
-
-# Slowest first.
-BLEND = Contestant("blend", (boosting.LEARNER, piecewise.LEARNER))
-# Many classes are seldom additive. Fully grown trees, which the blend tames, find the small neighbourhoods.
-_GROWN_TREES = replace(
-    forest.LEARNER, name="extra-trees", settings={"extreme": True, "splits": (2,), "limit": RowLimit(15_000)}
-)
-_BLEND_OF_MANY = Contestant("blend", (_GROWN_TREES, *BLEND.learners))
-# Predicts the size of a numeric model's errors.
-ERROR_SCALE = Contestant("error scale", (piecewise.LEARNER,))
 
 
 @dataclass(frozen=True)
@@ -78,18 +70,18 @@ _OFFERS = (
 )
 
 
-def contestants(models: Sequence[object], task: Task) -> tuple[Contestant, ...]:
+def contestants(models: Sequence[object], task: Task, level: Level = "normal") -> tuple[Contestant, ...]:
     """What --model asks for, under the names that it used: by default, the blend."""
     chosen: dict[tuple[Learner, ...], Contestant] = {}
     for model in models:
         if isinstance(model, str):
-            contestant = _named(model.strip().lower(), task)
+            contestant = _named(model.strip().lower(), task, level)
         else:
             learner = estimator.learner_of(model, task)
             namesakes = sum(other[0].name == learner.name for other in chosen)
             contestant = Contestant(f"{learner.name} {namesakes + 1}" if namesakes else learner.name, (learner,))
         chosen.setdefault(contestant.learners, contestant)
-    return tuple(chosen.values()) or (_named("blend", task),)
+    return tuple(chosen.values()) or (_named("blend", task, level),)
 
 
 def rows_borne(contestant: Contestant, size: int, width: int) -> int:
@@ -98,9 +90,9 @@ def rows_borne(contestant: Contestant, size: int, width: int) -> int:
     return min([size, *(limit.of(size, width) for limit in limits if limit)])
 
 
-def _named(name: str, task: Task) -> Contestant:
+def _named(name: str, task: Task, level: Level) -> Contestant:
     if _squeezed(name) in ("blend", "race", "auto", "default"):
-        return _BLEND_OF_MANY if task.shape else BLEND
+        return default_blend(task, level)
     suited = [*(offer.learner.name for offer in _OFFERS if offer.suits(task)), "blend"]
     for offer in _OFFERS:
         if _squeezed(name) in map(_squeezed, [offer.learner.name, *offer.spellings.split()]):

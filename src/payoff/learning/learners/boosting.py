@@ -1,6 +1,7 @@
 """Gradient-boosted symmetric trees, fitted by CatBoost and kept as plain arrays."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path as FilePath
 from types import SimpleNamespace
 from typing import Any
@@ -8,32 +9,33 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from payoff.arrays import Floats
+from payoff.learning.learners import piecewise
 from payoff.learning.learners.shared.turnstile import CATBOOST
 from payoff.learning.lessons import Examples, Learner, Lesson, Path
 from payoff.learning.tasks import Binary, Multinomial, Regression
-from payoff.models.predictors import PerClass, Predictor, blended
+from payoff.models.predictors import Blend, PerClass, Predictor, blended
 from payoff.models.trees import SymmetricTrees
 
 # Rounds times cells that one fold may take: about half a minute on one core.
 _MOST_WORK = 12e9
 _MOST_ROUNDS, _FEWEST_ROUNDS = 1500, 150
+_FEW_ROWS = 2500
 
 
 def settings(lesson: Lesson) -> dict[str, Any]:
-    """Larger tables bear larger steps, and take fewer of them."""
-    width = lesson.train.features.shape[1]
+    """Larger tables bear deeper trees and larger steps, and take fewer of them. `pace` scales the step."""
+    width, given = lesson.train.features.shape[1], dict(lesson.settings)
+    pace, _ = given.pop("pace", 1), given.pop("head_start", 0)
     # With many classes, CatBoost moves each score about half as far a round.
     step = 0.18 if lesson.task.shape else 0.08
+    rounds = _MOST_WORK / (lesson.size * max(width, 40) * np.prod(lesson.task.shape))
+    is_small = lesson.size < _FEW_ROWS and isinstance(lesson.task, Binary)
+    rate = 0.12 if is_small else np.clip(step * (lesson.size / 8000) ** 0.25, step, 0.25)
     return {
-        "iterations": int(
-            np.clip(
-                _MOST_WORK / (lesson.size * max(width, 40) * np.prod(lesson.task.shape)), _FEWEST_ROUNDS, _MOST_ROUNDS
-            )
-        ),
-        "learning_rate": float(np.clip(step * (lesson.size / 8000) ** 0.25, step, 0.25)),
-        "early_stopping_rounds": 25,
-        "depth": 6,
+        "iterations": int(np.clip(rounds, _FEWEST_ROUNDS, _MOST_ROUNDS) / pace),
+        "learning_rate": float(min(pace * rate, 0.5)),
+        "early_stopping_rounds": int(25 / pace),
+        "depth": 4 if is_small else 6,
         "border_count": 127,
         "score_function": "L2",
         "l2_leaf_reg": 2,
@@ -41,18 +43,20 @@ def settings(lesson: Lesson) -> dict[str, Any]:
         "rsm": 0.5 if width > 8 else 1,
         # CatBoost cannot subsample a handful of rows.
         **({"subsample": 0.5} if len(lesson.train) >= 100 and not lesson.task.shape else {"bootstrap_type": "No"}),
-        **lesson.settings,
+        **given,
     }
 
 
 def fit(lesson: Lesson) -> Path:
-    booster = fit_booster(lesson)
-    forests, start = as_arrays(booster), _start(lesson)
+    start = _start(lesson)
+    booster = fit_booster(lesson, start)
+    forests, has_classes = as_arrays(booster), bool(lesson.task.shape)
 
     def first(step: int) -> Predictor:
         # Naming the lesson here would keep every fold's copy of the features in memory.
         cut = tuple(_first_trees(trees, step + 1) for trees in forests)
-        return blended([PerClass(cut)], [1], start) if start.ndim else cut[0]
+        trees = PerClass(cut) if has_classes else cut[0]
+        return trees if start is None else Blend((*start.parts, trees), (*start.weights, 1.0), start.intercept)
 
     rounds = range(1, len(forests[0].leaves) + 1)
     if lesson.held_out is None:
@@ -62,9 +66,15 @@ def fit(lesson: Lesson) -> Path:
     return Path(losses * lesson.held_out.weights.sum(), first, rounds)
 
 
-def _start(lesson: Lesson) -> Floats:
-    """CatBoost starts many classes from equal shares unless it is given these."""
-    return np.array(lesson.task.best_constant(lesson.train.truth, lesson.train.weights))
+def _start(lesson: Lesson) -> Blend | None:
+    """What the trees add to. With `head_start`, that share of the way to the piecewise model's score."""
+    constant = np.array(lesson.task.best_constant(lesson.train.truth, lesson.train.weights))
+    if share := lesson.settings.get("head_start"):
+        step = piecewise.LEARNER.usual_step
+        lines = piecewise.fit(replace(lesson, held_out=None, last_step=step, settings={})).at(step)
+        return blended([lines], [share], (1 - share) * constant)
+    # CatBoost starts many classes from equal shares unless it is told otherwise.
+    return blended((), (), constant) if lesson.task.shape else None
 
 
 def _first_trees(trees: SymmetricTrees, count: int) -> SymmetricTrees:
@@ -75,15 +85,14 @@ def _first_trees(trees: SymmetricTrees, count: int) -> SymmetricTrees:
     )
 
 
-def fit_booster(lesson: Lesson) -> Any:
+def fit_booster(lesson: Lesson, start: Blend | None = None) -> Any:
     import catboost
 
     def pool(examples: Examples) -> Any:
         weights = examples.weights if np.ptp(examples.weights) else None
-        labels, start = examples.truth, None
-        if lesson.task.shape:
-            labels, start = labels.astype(int), np.tile(_start(lesson), (len(labels), 1))
-        return catboost.Pool(examples.features, labels, weight=weights, baseline=start, thread_count=lesson.threads)
+        labels = examples.truth.astype(int) if lesson.task.shape else examples.truth
+        baseline = None if start is None else start.predict(examples.features)
+        return catboost.Pool(examples.features, labels, weight=weights, baseline=baseline, thread_count=lesson.threads)
 
     chosen = settings(lesson)
     patience = chosen.pop("early_stopping_rounds")
@@ -94,7 +103,7 @@ def fit_booster(lesson: Lesson) -> Any:
         {
             **chosen,
             "loss_function": f"{loss}:hints=skip_train~true",
-            **({} if lesson.task.shape else {"boost_from_average": True}),
+            **({} if start is not None else {"boost_from_average": True}),
             "use_best_model": False,
             "random_seed": lesson.seed,
             "thread_count": lesson.threads,
@@ -109,7 +118,7 @@ def fit_booster(lesson: Lesson) -> Any:
             """We stop the fit ourselves, to know which round is its last."""
             losses: list[float] = next(iter(progress.metrics.get("validation", {}).values()), [])
             is_stale = len(losses) > patience and min(losses[-patience:]) >= min(losses[:-patience])
-            is_last = is_stale or progress.iteration >= chosen["iterations"]
+            is_last = is_stale or progress.iteration >= chosen["iterations"] or lesson.is_out_of_time
             pause(is_last)
             return not is_last
 
@@ -158,4 +167,6 @@ def as_arrays(booster: Any) -> list[SymmetricTrees]:
     ]
 
 
-LEARNER = Learner("boosting", fit, usual_step=60, averages_folds=True, knob="rounds", grid={"depth": (2, 4, 6, 8)})
+LEARNER = Learner(
+    "boosting", fit, usual_step=60, averages_folds=True, cost=8, knob="rounds", grid={"depth": (2, 4, 6, 8)}
+)

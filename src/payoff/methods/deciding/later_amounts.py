@@ -12,7 +12,7 @@ from payoff.arrays import Floats
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.learned import Learned
-from payoff.learning.learners import BLEND
+from payoff.learning.learners.blends import BLEND
 from payoff.learning.lessons import Examples
 from payoff.learning.problem import Problem
 from payoff.learning.race import constant_entry, run_race

@@ -11,7 +11,7 @@ from payoff.arrays import Floats, Ints
 from payoff.measures.bins import written_value
 from payoff.models.model import Model
 from payoff.models.outcomes import ManyClasses, TwoClasses
-from payoff.models.predictors import Blend, LevelRates, LogOdds, PerClass, Predictor
+from payoff.models.predictors import Blend, LevelRates, LogOdds, PairRates, PerClass, Predictor
 from payoff.models.profile import Levels, Quantiles, Summary
 from payoff.models.reasons.stand_ins import Values
 from payoff.tables.column import Column, Field
@@ -53,6 +53,8 @@ def innermost(predictor: Predictor, features: Floats) -> Iterator[tuple[Predicto
             yield from innermost(part, features)
     elif isinstance(predictor, LevelRates):
         yield from innermost(predictor.inner, predictor.swapped(features))
+    elif isinstance(predictor, PairRates):
+        yield from innermost(predictor.inner, predictor.extended(features))
     elif isinstance(predictor, LogOdds):
         yield from innermost(predictor.inner, features)
     else:

@@ -17,7 +17,16 @@ from payoff.models.profile import summaries
 from payoff.models.recipe import Recipe, checksum
 
 # Only these are written or read, so a model file can never name a file, an address or a query.
-_GROUPS = (given.Roles, given.Money, given.Limits, given.Proving, given.Modelling, given.Learning, given.Reasons)
+_GROUPS = (
+    given.Roles,
+    given.Money,
+    given.Limits,
+    given.Proving,
+    given.Modelling,
+    given.Trying,
+    given.Learning,
+    given.Reasons,
+)
 _STORED = (
     *(name for group in _GROUPS for name in group.__annotations__),
     *("day_first", "missing", "kind", "order", "derive", "where", "by"),

@@ -9,7 +9,7 @@ from payoff.models.additive import Additive
 from payoff.models.bayes import NaiveBayes
 from payoff.models.branching import Trees
 from payoff.models.linear import Linear, Network
-from payoff.models.predictors import Blend, LevelRates, LogOdds, PerClass, Predictor
+from payoff.models.predictors import Blend, LevelRates, LogOdds, PairRates, PerClass, Predictor
 from payoff.models.reasons.distances import share_kernel, share_neighbours
 from payoff.models.reasons.paths import share_paths
 from payoff.models.reasons.sampled import share_by_walks
@@ -29,6 +29,8 @@ def share_out(predictor: Predictor, setting: Setting) -> Sharing:
         case LevelRates():
             inner = share_out(predictor.inner, replace(setting, usual=predictor.swapped(setting.usual)))
             return Sharing(inner.start, lambda rows, weight, into: inner.add(predictor.swapped(rows), weight, into))
+        case PairRates():
+            return _share_pairs(predictor, setting)
         case SymmetricTrees():
             return share_symmetric(predictor, setting)
         case Additive():
@@ -48,6 +50,22 @@ def share_out(predictor: Predictor, setting: Setting) -> Sharing:
         case Neighbours():
             return share_neighbours(predictor, setting)
     return share_by_walks(predictor, setting).centred(setting)
+
+
+def _share_pairs(form: PairRates, setting: Setting) -> Sharing:
+    """Each pair stands as a column of its own, whose share is then halved between its two."""
+    columns = setting.columns + len(form.pairs)
+    column_of = np.append(setting.column_of, np.arange(setting.columns, columns))
+    inner = share_out(form.inner, Setting(column_of, columns, form.extended(setting.usual)))
+
+    def add(features: Floats, weight: float, into: Floats) -> None:
+        shares = weight * inner.shares(form.extended(features), columns)
+        into += shares[:, : setting.columns]
+        for place, pair in enumerate(form.pairs, setting.columns):
+            for column in setting.column_of[pair.features[[0, -1]]]:
+                into[:, column] += shares[:, place] / 2
+
+    return Sharing(inner.start, add)
 
 
 def _share_log_odds(form: LogOdds, setting: Setting) -> Sharing:

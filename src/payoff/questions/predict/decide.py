@@ -14,6 +14,7 @@ from payoff.options import (
     Reasons,
     Roles,
     Source,
+    Trying,
 )
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
@@ -21,7 +22,7 @@ from payoff.results.result import Result
 
 
 class DecideOptions(
-    Roles, Money, Limits, Proving, Modelling, Learning, Cluster, Reading, Output, ByGroup, Reasons, total=False
+    Roles, Money, Limits, Proving, Modelling, Trying, Learning, Cluster, Reading, Output, ByGroup, Reasons, total=False
 ):
     apply: Annotated[Source, "NEW", "The table to decide on. By default, the rows with a blank target."]
     like: Annotated[Place, "MODEL", "Retrain with this model's options, without the rows acted on, and compare."]

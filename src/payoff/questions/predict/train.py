@@ -3,13 +3,13 @@ from typing import Annotated, Unpack
 
 from payoff import words
 from payoff.errors import InputError
-from payoff.options import Cluster, Learning, Modelling, Output, Place, Reading, Roles, Source
+from payoff.options import Cluster, Learning, Modelling, Output, Place, Reading, Roles, Source, Trying
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class TrainOptions(Roles, Modelling, Learning, Cluster, Reading, Output, total=False):
+class TrainOptions(Roles, Modelling, Trying, Learning, Cluster, Reading, Output, total=False):
     apply: Annotated[Source, "NEW", "The table to predict for. By default, the rows with a blank target."]
     update: Annotated[Place, "MODEL", "A naive Bayes model to continue, on this table's rows alone."]
 
@@ -53,7 +53,7 @@ def _update(table: Source, options: TrainOptions) -> Result:
     from payoff.questions.predict.presenting.updated import present_update
     from payoff.tables.read import read_history_and_new
 
-    for option in (*Roles.__annotations__, *Modelling.__annotations__):
+    for option in (*Roles.__annotations__, *Modelling.__annotations__, *Trying.__annotations__):
         if option in options and option not in ("target", "positive", "id", "weight", "model"):
             raise InputError(f"--update keeps the model's columns and settings. Drop {words.flag(option)}.")
     model = as_model(options["update"])

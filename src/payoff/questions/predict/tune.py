@@ -1,5 +1,5 @@
 from dataclasses import replace
-from typing import Annotated, Unpack
+from typing import Annotated, Unpack, cast
 
 from payoff.options import Learning, Modelling, Names, Output, Reading, Roles, Source, names
 from payoff.progress import progress_bar, stage
@@ -22,7 +22,7 @@ def tune(table: Source, **options: Unpack[TuneOptions]) -> Result:
     Example: payoff tune customers.csv --target Churn --model boosting --grid depth=2,4,6 --out tuned
     """
     from payoff.learning.executors import local_executor
-    from payoff.learning.problem import frame_problem, named_target
+    from payoff.learning.problem import ProblemOptions, frame_problem, named_target
     from payoff.methods.deciding.pricing import priced_suspects
     from payoff.methods.training import finish_training
     from payoff.methods.tuning.nested import tune_nested
@@ -32,9 +32,9 @@ def tune(table: Source, **options: Unpack[TuneOptions]) -> Result:
     with progress_bar() as progress, local_executor() as executor:
         progress("Reading", 0)
         history, _ = read_history_and_new(table, None, options)
-        framing = options.copy()
+        framing = cast(ProblemOptions, dict(options))
         framing.setdefault("model", "boosting")
-        problem = frame_problem(history, named_target(history, options), framing)
+        problem = frame_problem(history, named_target(history, cast(ProblemOptions, options)), framing)
         tuning = tune_nested(
             replace(problem, keeps_model="model" in options),
             names(options, "grid"),

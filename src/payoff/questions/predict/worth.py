@@ -1,12 +1,12 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Learning, Limits, Modelling, Money, Names, Output, Reading, Roles, Source, values
+from payoff.options import Learning, Limits, Modelling, Money, Names, Output, Reading, Roles, Source, Trying, values
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class WorthOptions(Roles, Money, Limits, Modelling, Learning, Reading, Output, total=False):
+class WorthOptions(Roles, Money, Limits, Modelling, Trying, Learning, Reading, Output, total=False):
     source: Annotated[Names, "NAME=COL,COL", "A group of columns to price. By default, each of the 8 main columns."]
 
 

@@ -18,6 +18,8 @@ def walk(lesson: Lesson, knobs: Sequence[float], models: Iterable[Predictor], pa
             losses.append(lesson.loss(model.predict(lesson.held_out.features)))
             if len(losses) > patience and (np.diff(losses[-patience - 1 :]) > 0).all():
                 break
+        if lesson.is_out_of_time:
+            break
     return path_of(losses, fitted.__getitem__, knobs[: len(fitted)])
 
 

@@ -12,7 +12,7 @@ from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.encoding import fit_encoder
-from payoff.learning.learners import BLEND
+from payoff.learning.learners.blends import BLEND
 from payoff.learning.lessons import Examples
 from payoff.learning.level_rates import coded_features
 from payoff.learning.problem import task_of

@@ -13,7 +13,7 @@ from payoff.arrays import Floats
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.learned import lay_course
-from payoff.learning.learners import BLEND
+from payoff.learning.learners.blends import BLEND
 from payoff.learning.problem import Problem, frame_problem
 from payoff.learning.race import Entry, run_race
 from payoff.learning.roles import Role, named_columns

@@ -1,0 +1,45 @@
+import pytest
+from samples import MONEY, customers, figure, findings
+
+import payoff
+from payoff.learning.efforts import read_effort
+from payoff.models.predictors import forms_in
+from payoff.models.trees import SymmetricTrees
+
+
+def rounds(result):
+    return max(len(form.leaves) for form in forms_in(result.model.predictor) if isinstance(form, SymmetricTrees))
+
+
+def test_each_effort_finds_the_signal_and_more_effort_does_more(tmp_path):
+    quick, thorough = (payoff.train(customers(), target="left", effort=level) for level in ("quick", "Thorough"))
+    assert min(figure(quick, "auc"), figure(thorough, "auc")) > 0.78
+    assert len(thorough.tables["models"]) > len(quick.tables["models"])
+    new = customers(50, 1)
+    assert payoff.score(thorough.save(tmp_path), new).rows.equals(payoff.score(thorough.model, new).rows)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "rows", "level", "is_sampled"),
+    [(120, 10_000, "thorough", False), (5, 10_000, "normal", False), ("10s", 10**6, "quick", True)],
+)
+def test_a_time_limit_alone_picks_the_effort_by_size(seconds, rows, level, is_sampled):
+    effort = read_effort({"time_limit": seconds}, rows, 20)
+    assert (effort.level, effort.most_rows is not None) == (level, is_sampled)
+
+
+def test_with_no_time_left_each_fit_stops_at_its_first_step_and_a_sample_is_reported():
+    result = payoff.train(customers(6000), target="left", model="boosting", time_limit=1e-6)
+    assert rounds(result) == 1
+    assert "5,000 of the 6,000" in findings(result, "time-limit")[0].message
+
+
+def test_a_limit_that_is_not_reached_changes_nothing():
+    limited = payoff.decide(customers(), target="left", effort="normal", time_limit=600, **MONEY)
+    assert limited.rows.equals(payoff.decide(customers(), target="left", **MONEY).rows)
+
+
+@pytest.mark.parametrize("options", [{"effort": "best"}, {"time_limit": 0}, {"time_limit": "soon"}])
+def test_a_bad_effort_or_limit_is_refused(options):
+    with pytest.raises(payoff.InputError, match=r"--effort|--time-limit"):
+        payoff.train(customers(), target="left", **options)
