@@ -1,0 +1,1 @@
+"""Profile what is typical, and rank the departures from it."""

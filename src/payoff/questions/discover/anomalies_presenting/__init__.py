@@ -1,0 +1,1 @@
+"""What `anomalies` says and shows."""
