@@ -13,7 +13,15 @@ import payoff
 
 # The defaults were chosen on mammography.csv and on swaps in the first three. The rest chose nothing.
 TUNED_ON = {"telco_churn.csv": ["customerID"], "insurance.csv": [], "wine_quality_white.csv": []}
-FRESH = {"german_credit.csv": [], "taiwan_default.csv": [], "online_shoppers.csv": [], "bank_marketing.csv": []}
+FRESH = {
+    "german_credit.csv": [],
+    "taiwan_default.csv": [],
+    "online_shoppers.csv": [],
+    "bank_marketing.csv": [],
+    "employee_attrition.csv": ["EmployeeNumber"],
+    "hillstrom.csv": [],
+    "mushrooms.csv": [],
+}
 MOST_ROWS = 10_000
 
 

@@ -54,7 +54,7 @@ def reason(term: Term, cells: Cells, rows: Ints) -> pl.Series:
         expected = term.expected(
             [each[rows] if place in term.places else each for place, each in enumerate(cells.values)]
         )
-        return first + _expecting(cells.columns_of(term)[0], expected)
+        return first + _expecting(cells.columns_of(term)[0], expected, cells.values[term.places[0]][rows])
     setting, group = cells.setting.take(rows), cells.context.group
     within = (
         _either(setting.groups < len(cells.context.groups), " for " + cells.named(group, rows), "") if group else ""
@@ -66,7 +66,7 @@ def reason(term: Term, cells: Cells, rows: Ints) -> pl.Series:
         expected = norm.expected(setting)
         when = " at that time" if any(effect.cycle != "none" for effect in norm.effects) else ""
         side = _either(norm.departures(values, setting) > term.tail.median, " is high", " is low")
-        said = side + within + when + _expecting(term.column, norm.scale.back(expected))
+        said = side + within + when + _expecting(term.column, norm.scale.back(expected), values)
     else:
         said = _either(values > term.tail.median, " is high", " is low") + f" (usually {usual_range(term)})"
     return first + _either(np.isnan(values), " is rare", said)
@@ -75,7 +75,7 @@ def reason(term: Term, cells: Cells, rows: Ints) -> pl.Series:
 def usual_range(number: Number) -> str:
     column = number.column
     written = written_date if column.kind == "date" else words.number
-    ends = [column.order[round(end) - 1] if column.order else written(end) for end in number.usual]
+    ends = [column.order[round(end) - 1] if column.order else written(end).replace(",", "") for end in number.usual]
     return " to ".join(dict.fromkeys(ends))
 
 
@@ -83,13 +83,10 @@ def _either(holds: Floats, then: pl.Series | str, otherwise: pl.Series | str) ->
     return pl.select(pl.when(pl.Series(holds)).then(pl.lit(then)).otherwise(pl.lit(otherwise))).to_series()
 
 
-def _expecting(column: Column, expected: Floats) -> pl.Series:
-    values = pl.Series(expected)
-    return (
-        " (expected about "
-        + _written(column, values.round_sig_figs(4) if column.kind == "number" else values).fill_null("?")
-        + ")"
-    )
+def _expecting(column: Column, expected: Floats, values: Floats) -> pl.Series:
+    """Beside a whole number, such as a count, decimals would only distract."""
+    shown = np.where(values % 1 == 0, expected.round(), expected) + 0.0
+    return " (expected about " + _written(column, pl.Series(shown)).fill_null("?") + ")"
 
 
 def _written(column: Column, values: pl.Series) -> pl.Series:
@@ -98,4 +95,5 @@ def _written(column: Column, values: pl.Series) -> pl.Series:
     if column.kind == "date":
         moments = (values.clip(-700_000, 2_900_000) * 86_400_000).round().cast(pl.Int64).cast(pl.Datetime("ms"))
         return moments.dt.to_string("%Y-%m-%d %H:%M").str.strip_suffix(" 00:00")
+    values = values.round(2).zip_with(values.abs() >= 100, values.round_sig_figs(4))
     return values.cast(pl.String).str.strip_suffix(".0")

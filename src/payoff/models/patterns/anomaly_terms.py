@@ -8,12 +8,12 @@ from payoff.models.encoder import Lookup
 from payoff.models.patterns.anomaly_context import Effect, Setting
 from payoff.tables.column import Column
 
-# A value this many reaches from the median is far out, whatever its rank.
-_FAR = 2
+# The surprise added each time that a value's distance, once beyond its side's fence, grows by a factor of e.
+_FAR_WEIGHT = 5
 
 
 class Tail(msgspec.Struct, frozen=True):
-    """The surprise at each of some quantiles, and how far ordinary values reach below and above the median."""
+    """The surprise at each of some quantiles, and how far the fences stand below and above the median."""
 
     knots: np.ndarray
     surprises: np.ndarray
@@ -24,8 +24,8 @@ class Tail(msgspec.Struct, frozen=True):
     def surprise(self, values: Floats) -> Floats:
         """NaN for a blank. Ranks alone cannot tell a large value from one a hundred times as large."""
         away = values - self.median
-        reaches = np.maximum(away / self.above, away / -self.below)
-        return np.interp(values, self.knots, self.surprises) + 2 * np.log(np.maximum(reaches / _FAR, 1))
+        beyond = np.maximum(np.maximum(away / self.above, away / -self.below), 1)
+        return np.interp(values, self.knots, self.surprises) + _FAR_WEIGHT * np.log(beyond)
 
 
 class Scale(msgspec.Struct, frozen=True):

@@ -1,6 +1,6 @@
 """Which columns go together: pairs of any kind, and numbers that follow from a few others."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 
 import msgspec
@@ -23,7 +23,7 @@ _LOOSEST, _LEAST_GAIN = 0.4, 0.8
 _RELATION_ROWS, _FEWEST_RELATION_ROWS = 5000, 30
 
 
-def fit_pairs(bins: Sequence[Ints], sizes: Sequence[int]) -> tuple[Pair, ...]:
+def fit_pairs(bins: Sequence[Ints], sizes: Sequence[int], barred: Collection[tuple[int, int]] = ()) -> tuple[Pair, ...]:
     """Each column's few strongest partners. The rows are in random order."""
 
     def fit(first: int, second: int, rows: int | None = None) -> tuple[Pair, float]:
@@ -38,7 +38,8 @@ def fit_pairs(bins: Sequence[Ints], sizes: Sequence[int]) -> tuple[Pair, ...]:
     strengths = np.zeros((len(bins), len(bins)))
     rows = max(2 * _SEARCH_CELLS // len(bins) ** 2, 2000)
     for first, second in combinations(range(len(bins)), 2):
-        strengths[first, second] = strengths[second, first] = fit(first, second, rows)[1]
+        if (first, second) not in barred:
+            strengths[first, second] = strengths[second, first] = fit(first, second, rows)[1]
     chosen = {
         (min(place, other), max(place, other))
         for place, row in enumerate(strengths)
@@ -76,7 +77,7 @@ def fit_relations(values: list[Floats], places: list[int]) -> tuple[Relation, ..
 
 def _partners(correlations: Floats, own: int) -> list[int]:
     """Forward selection. None where even the best few explain little."""
-    left, chosen, gains = correlations.copy(), [], []
+    left, chosen, gains = correlations.copy(), list[int](), []
     while len(chosen) < _MOST_TERMS and left[own, own] > 1e-6:
         explained = np.where(left.diagonal() > 1e-6, left[own] ** 2 / np.maximum(left.diagonal(), 1e-6), 0)
         explained[own] = 0
@@ -86,7 +87,7 @@ def _partners(correlations: Floats, own: int) -> list[int]:
         gains.append(1 - explained[best] / left[own, own] < _LEAST_GAIN)
         left -= np.outer(left[best], left[best]) / left[best, best]
     while gains and not gains[-1]:
-        chosen.pop(), gains.pop()
+        del chosen[-1], gains[-1]
     return chosen if left[own, own] < _LOOSEST else []
 
 

@@ -65,8 +65,6 @@ def fit_norm(values: Floats, context: Context, setting: Setting, *, logs: bool) 
             left = left - effect.at(setting) if effect.values.any() else left
     effects = [effect for effect in effects if effect.values.any()]
     sizes = _sizes(left)
-    if not sizes.any():
-        sizes = np.full(len(left), np.ptp(scale.of(np.array([low, high]))) / 1000)
     counts = np.bincount(setting.groups, minlength=groups)
     # A first pass gives each group its own limit, so that one wild row does not excuse itself.
     limits = 5 * np.maximum(_medians(abs(left), setting.groups, groups), sizes.mean() / 2)
@@ -75,6 +73,9 @@ def fit_norm(values: Floats, context: Context, setting: Setting, *, logs: bool) 
     if context.group:
         shared = sum(effect.at(setting) for effect in effects if len(effect.values) == 1)
         spreads[-1] = max(_sizes(scale.of(values) - level - shared).mean(), sizes.mean())
+    # A count that is nearly always as expected still moves in whole steps.
+    steps = np.diff(scale.of(np.unique(values.clip(low, high))))
+    spreads = np.maximum(spreads, max(np.median(steps) / 2, steps.sum() / 1000))
     return Norm(scale, level, tuple(effects), spreads) if effects or context.group else None
 
 

@@ -14,9 +14,10 @@ from payoff.tables.column import Field
 _KNOTS = 41
 # In reaches, each the distance from the median to the 5th or 95th percentile.
 _CROWDED, _CLEAR = 1.4, 1.9
+_FENCE = 2
 _MOST_BINS, _MOST_LEVEL_BINS = 16, 40
 # A group's shares of a category start from this many rows' worth of everyone's.
-_PRIOR_ROWS = 5
+_PRIOR_ROWS = 2
 _MOST_CELLS = 5_000_000
 
 
@@ -26,18 +27,23 @@ def fit_tail(values: Floats, least_reach: float = 0) -> Tail:
     # Evenly spaced in log odds, and short of the ends, whose values belong to single rows.
     reach = np.log(max(len(ordered) / 2, 2))
     knots = np.unique(np.quantile(ordered, 1 / (1 + np.exp(np.linspace(reach, -reach, _KNOTS)))))
-    low, median, high = map(float, np.quantile(ordered, [0.05, 0.5, 0.95]))
+    lowest, low, median, high, highest = map(float, np.quantile(ordered, [0.01, 0.05, 0.5, 0.95, 0.99]))
     # Where nearly all rows are alike on one side, the other side or the rare exceptions give the reach.
     apart = abs(ordered[ordered != median] - median)
     fallback = least_reach or max(high - low, float(np.median(apart)) if len(apart) else abs(median) / 100 or 1.0)
-    below, above = median - low or fallback, high - median or fallback
+    below, above = (max(side or fallback, least_reach) for side in (median - low, high - median))
     knots = np.union1d(knots, [median - _CLEAR * below, median + _CLEAR * above])
     beyond = np.minimum(np.searchsorted(ordered, knots, "right"), len(ordered) - np.searchsorted(ordered, knots))
     surprises = -np.log(np.minimum(2 * np.maximum(beyond, 1) / len(ordered), 1))
     # The smallest of many small amounts is rare, but no news. It counts in full only once clear of the rest.
     reaches = np.where(knots > median, above, below)
     clearance = np.interp(abs(knots - median) / reaches, [_CROWDED, _CLEAR], [0, 1])
-    return Tail(knots, surprises * np.maximum((reaches / max(below, above)) ** 2, clearance), median, below, above)
+    surprises *= np.maximum((reaches / max(below, above)) ** 2, clearance)
+    # A long tail moves its fence out, but many wild values cannot move it far.
+    fences = (
+        _FENCE * min(max(far, near), 3 * near) for far, near in ((median - lowest, below), (highest - median, above))
+    )
+    return Tail(knots, surprises, median, *fences)
 
 
 def fit_number(field: Field, context: Context, setting: Setting, sample: Ints) -> Number:
@@ -52,7 +58,7 @@ def fit_number(field: Field, context: Context, setting: Setting, sample: Ints) -
     bins = int(np.clip(np.sqrt(len(judged) / 20), 3, _MOST_BINS))
     edges = np.unique(np.quantile(judged, np.arange(1, bins) / bins))
     blank_surprise = max(-np.log(2 * max(blanks.sum(), 0.5) / len(values)), 0)
-    return Number(field.column, norm, fit_tail(judged), edges, float(blank_surprise), (low, high))
+    return Number(field.column, norm, fit_tail(judged, 1 if norm else 0), edges, float(blank_surprise), (low, high))
 
 
 def fit_category(field: Field, context: Context, setting: Setting) -> Category:
@@ -69,8 +75,8 @@ def fit_category(field: Field, context: Context, setting: Setting) -> Category:
         return Category(field.column, lookup, overall)
     within = np.bincount(setting.groups * width + places, minlength=groups * width).reshape(groups, width)
     # Less one, so that a row does not vouch for itself.
-    within = np.maximum(within - 1, 0) + _PRIOR_ROWS * shares
-    surprises = _rarity(within / within.sum(axis=1, keepdims=True))
+    smoothed = np.maximum(within - 1, 0) + _PRIOR_ROWS * shares
+    surprises = _rarity(smoothed / smoothed.sum(axis=1, keepdims=True))
     return Category(field.column, lookup, np.vstack([surprises[:-1], overall]))
 
 

@@ -64,6 +64,10 @@ def screen(
     progress("Judging each row", 0.6)
     judged = model.judge(table)
     threshold = float(np.partition(judged.scores, -top)[-top])
+    above = judged.scores[judged.scores > threshold]
+    # Tied rows stay together, so a large tie at the end is left off the list.
+    if len(above) and (judged.scores >= threshold).sum() > 2 * top:
+        threshold = float(above.min())
     reached = np.flatnonzero(judged.scores >= threshold)
     model = msgspec.structs.replace(model, threshold=threshold, share=len(reached) / len(table))
     simple = np.zeros(len(table))
@@ -85,6 +89,11 @@ def fit_model(
         )
     if len(described.fields) > MOST_COLUMNS:
         raise InputError(f"{table.name} has over {MOST_COLUMNS} columns, the limit. Leave some out with --ignore.")
+    for field in described.fields:
+        if field.name in (group, time):
+            raise InputError(
+                f"{field.name} is what rows are compared within, so it cannot be kept too. Drop its --keep."
+            )
     context = fit_context(table, group, time)
     setting = context.setting(read_columns(table, context.columns), len(table))
     sample = random_stream(seed, "anomalies").permutation(len(table))[:_SAMPLE]
@@ -111,7 +120,8 @@ def fit_model(
     return AnomalyModel(
         context=context,
         profiles=tuple(profiles),
-        pairs=fit_pairs(bins, sizes),
+        # A number's norm has already allowed for the time.
+        pairs=fit_pairs(bins, sizes, {(place, len(profiles)) for place in numbers}),
         relations=fit_relations(values, numbers),
         typical=float(np.median(odd_values(alone))),
         derivations=made_from(table, names),

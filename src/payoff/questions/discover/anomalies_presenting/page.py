@@ -34,7 +34,7 @@ def anomaly_page(
         tiles.append(Tile("Lift", f"{words.number(cases.lift.value, 2)}×", f"95%: {cases.lift.span(2)}"))  # noqa: RUF001
     lead: list[Block] = [_fall(screening), *([_causes(tables["causes"])] if tables["causes"] else [])]
     sections = [
-        Section("What to check first", [oddest_sheet(tables["oddest"], screening.described.identifier)]),
+        Section("What to check first", [_oddest(tables["oddest"], screening.described.identifier)]),
         *([_known(cases, figures, tables["known_cases"])] if cases else []),
         *([Section("Where the odd rows are", blocks)] if (blocks := _whereabouts(screening)) else []),
         Section("What is typical", [_typical(screening)]),
@@ -42,9 +42,9 @@ def anomaly_page(
     return Page(tiles, lead, sections, holds_rows=True)
 
 
-def oddest_sheet(records: Records, identifier: str | None) -> Sheet:
+def _oddest(records: Records, identifier: str | None) -> Sheet:
     columns: dict[str, Callable[[Mapping[str, Any]], object]] = {
-        "Row": lambda row: row.get("id") or row["place"],
+        "Row": lambda row: row.get("id") or row["place"].replace(" ", "\N{NO-BREAK SPACE}", 1),
         "Anomaly": lambda row: f"{row['anomaly']:.1f}",
         "Reason": lambda row: words.shortened(row["reason"], 300),
     }
@@ -64,6 +64,8 @@ def _fall(screening: Screening) -> Chart:
         charts.Axis("Anomaly"),
         reference=([1, len(scores)], [threshold] * 2),
     )
+    for layer in spec["layer"]:
+        layer["encoding"]["x"]["scale"]["nice"] = False
     sentence = (
         f"The oddest row scores {scores[0]:.1f} and a typical one {np.median(scores):.1f}. The list ends at the "
         f"dashed line, {threshold:.1f}. Every table has an oddest row: look for those that stand clear of the slope."
@@ -98,7 +100,7 @@ def _known(cases: KnownCases, figures: Mapping[str, Estimate], depths: Records) 
         Chart("Cases found", f"{sentence}.", charts.line_chart(lines, *axes, reference=([0, 0.2], [0, 0.2]))),
         sheet("How deep to go", "Precision is the share of these rows that are cases.", depths, columns, wide=False),
     ]
-    return Section("Against the known cases", blocks, f"{cases.target.column} took no part in the ranking.")
+    return Section("Against the known cases", blocks, f"The column {cases.target.column} took no part in the ranking.")
 
 
 def _whereabouts(screening: Screening) -> list[Block]:
@@ -122,7 +124,7 @@ def _whereabouts(screening: Screening) -> list[Block]:
 
 def _typical(screening: Screening) -> Sheet:
     cells, model = screening.judged.cells, screening.model
-    linked = [cells.columns_of(term) for term in (*model.relations, *model.pairs)]
+    linked = [cells.columns_of(term) for term in model.terms[len(model.profiles) :]]
 
     def usual(profile: Profile) -> str:
         if not isinstance(profile, Category):

@@ -12,7 +12,7 @@ from payoff.measures.intervals import Estimate
 from payoff.methods.patterns.anomalies.known import KnownCases
 from payoff.methods.patterns.anomalies.screening import SIMPLE_LIMIT, Screening
 from payoff.models.patterns.anomaly_reasons import label
-from payoff.questions.discover.anomalies_presenting.page import anomaly_page, oddest_sheet
+from payoff.questions.discover.anomalies_presenting.page import anomaly_page
 from payoff.results.result import Result
 from payoff.tables.write import Rows
 
@@ -39,7 +39,10 @@ def present_anomalies(screening: Screening, cases: KnownCases | None) -> Result:
         provenance={"inputs": [described.table.source]},
         model=model,
         row_table=rows,
-        summary=[oddest_sheet(tables["oddest"][:_IN_TERMINAL], described.identifier)],
+        summary=[
+            f"{row.get('id') or row['place']} ({row['anomaly']:.1f}): {words.shortened(row['reason'], 300)}"
+            for row in tables["oddest"][:_IN_TERMINAL]
+        ],
         next_step=(
             "Check the oddest rows against their source: odd is not the same as wrong. "
             "To screen later rows, save with --out and run: payoff score model.payoff NEW_TABLE"
@@ -69,6 +72,8 @@ def _figures(screening: Screening, cases: KnownCases | None) -> dict[str, Estima
 
 
 def _headline(screening: Screening, cases: KnownCases | None, figures: dict[str, Estimate]) -> str:
+    if not np.ptp(screening.judged.scores):
+        return f"None of the {words.count(len(screening.simple), 'row')} is odder than another."
     context = screening.model.context
     within = [f"for their {label(context.group)}"] if context.group else []
     within += [f"over {label(context.time)}"] if context.time else []
@@ -84,10 +89,14 @@ def _headline(screening: Screening, cases: KnownCases | None, figures: dict[str,
     if not screening.simple.any():
         return lead
     missed = figures["missed_by_simple_check"].value
-    return (
-        f"{lead} A check for numbers over {SIMPLE_LIMIT} standard deviations from the mean "
-        f"would {f'miss {missed:,} of them' if missed else 'find them too'}."
+    outcome = (
+        "find them too"
+        if not missed
+        else "miss them all"
+        if missed == len(screening.top)
+        else f"miss {missed:,} of them"
     )
+    return f"{lead} A check for numbers over {SIMPLE_LIMIT} standard deviations from the mean would {outcome}."
 
 
 def _case_findings(cases: KnownCases | None) -> list[Finding]:
