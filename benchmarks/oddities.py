@@ -54,7 +54,7 @@ def accuracy(data: Path) -> None:
     rows = [compare("mammography.csv", scans.iloc[:, :-1], (scans.iloc[:, -1] == "'1'").to_numpy(), seeds=5)]
     for file, dropped in (TUNED_ON | FRESH).items():
         frame = read(data / file, dropped)
-        for seed, how in enumerate(("swap", "splice"), 101):
+        for seed, how in enumerate(("swap", "splice"), 201):
             rows.append(
                 compare(
                     f"{file}, {how}{' (tuned on)' * (file in TUNED_ON and how == 'swap')}", *planted(frame, how, seed)

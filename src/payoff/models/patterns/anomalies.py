@@ -27,7 +27,7 @@ NO_REASON = "Nothing stands out"
 _ROWS_AT_ONCE = 2**14
 _LARGEST = 1e30
 # Every row is a little surprising in every column. Only what exceeds this counts in full, or width would drown it.
-_ORDINARY, _ORDINARY_WEIGHT = 2.0, 0.6
+_ORDINARY, _ORDINARY_WEIGHT = 2.0, 0.7
 _PAIR_WEIGHT = 1.5
 # One wrong cell breaks many pairs, so they are joined by a norm that is close to their largest.
 _PAIR_POWER = 8

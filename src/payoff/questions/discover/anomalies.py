@@ -13,6 +13,7 @@ class AnomalyOptions(Describing, Learning, Reading, Output, total=False):
     group: Annotated[str, "COL", "Compare each row with others that share this column, such as a store or a card."]
     time: Annotated[str, "COL", "When a row happened. It is compared with the trend, season, weekday and hour."]
     top: Annotated[int, "N", "How many rows to review. The default is 1% of them."]
+    id: Annotated[str, "COL", "The column that names each row in the list."]
     target: Annotated[str, "COL", "Marks known cases, to measure precision and lift. Never used for ranking."]
     positive: Annotated[str | int | bool, "VALUE", "The value that marks a case. By default yes, true, 1 or the rarer."]
 
