@@ -10,6 +10,8 @@ from payoff.questions.cause.uplift import uplift
 from payoff.questions.data.audit import audit
 from payoff.questions.data.query import query
 from payoff.questions.data.snapshot import snapshot
+from payoff.questions.discover.anomalies import anomalies
+from payoff.questions.discover.links import links
 from payoff.questions.operate.export import export
 from payoff.questions.operate.monitor import monitor
 from payoff.questions.operate.review import review
@@ -35,6 +37,7 @@ __all__ = [
     "Regressor",
     "Result",
     "__version__",
+    "anomalies",
     "assign",
     "audit",
     "decide",
@@ -44,6 +47,7 @@ __all__ = [
     "experiment",
     "explain",
     "export",
+    "links",
     "monitor",
     "query",
     "review",
