@@ -46,7 +46,7 @@ def split_text(name: str, data: bytes, separator: str | None) -> tuple[Grid, Int
     """The grid, the lines that had too few fields, and the separator."""
     data = with_line_feeds(data)
     head = data[:_SAMPLE_BYTES].decode(errors="ignore")
-    separator = _chosen_separator(separator) if separator else _guess_separator(name, head)
+    separator = chosen_separator(separator) if separator else _guess_separator(name, head)
     sample = _sample(name, head, separator)
     if not sample:
         raise InputError(f"{name} is empty. Give a file with a header and at least one row.")
@@ -75,7 +75,7 @@ def _split(
     return _split_carefully(name, data, separator, width, first_line, lines_before)
 
 
-def _chosen_separator(separator: str) -> str:
+def chosen_separator(separator: str) -> str:
     separator = _SEPARATOR_NAMES.get(separator.lower(), separator)
     if len(separator.encode()) != 1 or separator in '"\r\n':
         raise InputError(f'--separator takes one plain character, "tab" or "space", not "{separator}".')
@@ -119,7 +119,7 @@ def _is_one_column(name: str, head: str, separator: str) -> bool:
     return name.lower().endswith(".csv") and not re.search(r'  |" "|[ :]-?[\d.]+\r?\n(?<!:\d\d\n)(?<!:\d\d\r\n)', head)
 
 
-def _records(name: str, text: io.TextIOBase, separator: str, lines_before: int = 0) -> Iterator[Record]:
+def split_records(name: str, text: io.TextIOBase, separator: str, lines_before: int = 0) -> Iterator[Record]:
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     lines = (line.strip(" \r\n") + "\n" for line in text) if separator == " " else text
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -137,7 +137,7 @@ def _records(name: str, text: io.TextIOBase, separator: str, lines_before: int =
 
 
 def _sample(name: str, head: str, separator: str) -> list[Record]:
-    records = list(islice(_records(name, io.StringIO(head), separator), _SAMPLE_RECORDS + 1))
+    records = list(islice(split_records(name, io.StringIO(head), separator), _SAMPLE_RECORDS + 1))
     was_cut = len(records) > _SAMPLE_RECORDS or len(head) > _SAMPLE_BYTES / 4
     return records[:-1] if was_cut and len(records) > 1 else records
 
@@ -211,7 +211,9 @@ def _split_carefully(
     """The grid, and the lines that had too few fields."""
     text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
     records = (
-        record for record in _records(name, text, separator, lines_before) if record[0] >= lines_before + first_line
+        record
+        for record in split_records(name, text, separator, lines_before)
+        if record[0] >= lines_before + first_line
     )
     schema = {f"column_{place + 1}": pl.String for place in range(width)}
     frames: list[pl.DataFrame] = []

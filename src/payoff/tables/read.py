@@ -1,6 +1,7 @@
 """The one reader: any source of a table in, a Table out."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import cast, get_args
@@ -17,10 +18,13 @@ from payoff.tables.ranks import check_order, parse_order
 from payoff.tables.sources import read_bytes, read_standard_input
 from payoff.tables.table import Table
 
+# Turns one file's name and bytes into a table.
+Parse = Callable[[str, bytes, Reading], Table]
 
-def read_table(source: Source, options: Reading, *, frame_name: str = "the table") -> Table:
+
+def read_table(source: Source, options: Reading, *, frame_name: str = "the table", parse: Parse = read_file) -> Table:
     is_named = isinstance(source, str | os.PathLike)
-    table = _read_named(os.fspath(source), options) if is_named else read_frame(frame_name, source)
+    table = _read_named(os.fspath(source), options, parse) if is_named else read_frame(frame_name, source)
     if not len(table) or not table.names:
         raise InputError(f"{table.name} has no rows. Give a table with a header and at least one row.")
     facts = {"name": table.name, "rows": len(table), "columns": len(table.names), **table.source}
@@ -55,7 +59,7 @@ def for_another_table(options: Reading) -> Reading:
     return carried
 
 
-def _read_named(source: str, options: Reading) -> Table:
+def _read_named(source: str, options: Reading, parse: Parse) -> Table:
     if addresses.scheme(source) not in (None, "sqlite") and addresses.has_unclear_login(source):
         raise InputError(
             f"cannot tell the login from the host in {addresses.without_secrets(source)}. "
@@ -72,24 +76,24 @@ def _read_named(source: str, options: Reading) -> Table:
     if addresses.scheme(source):
         from payoff.tables.web import fetch
 
-        return read_file(name, fetch(name, source), options)
+        return parse(name, fetch(name, source), options)
     if source == addresses.STANDARD_INPUT:
-        return read_file(name, read_standard_input(name), options)
-    return _read_files(name, source, options)
+        return parse(name, read_standard_input(name), options)
+    return _read_files(name, source, options, parse)
 
 
-def _read_files(name: str, source: str, options: Reading) -> Table:
+def _read_files(name: str, source: str, options: Reading, parse: Parse) -> Table:
     path, files = addresses.local_path(source), addresses.local_files(source)
     if not files and (os.path.isdir(path) or "*" in source):  # noqa: PTH112
         raise InputError(f'found no table in "{source}". Name a file, or a pattern such as "exports/*.csv".')
     if len(files) < 2:
         file = files[0] if files else path
-        return read_file(file.name, read_bytes(file), options)
+        return parse(file.name, read_bytes(file), options)
 
     from payoff.tables.stacking import stack_tables
 
     check_bytes(name, sum(file.stat().st_size for file in files))
-    parts = [read_file(part, read_bytes(file), options) for part, file in zip(part_names(files), files, strict=True)]
+    parts = [parse(part, read_bytes(file), options) for part, file in zip(part_names(files), files, strict=True)]
     return stack_tables(name, [_with_spellings(part, options) for part in parts])
 
 

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,14 +25,18 @@ from payoff.findings import Finding
 from payoff.options import Reading
 from payoff.tables import limits
 from payoff.tables.formats.values import as_text, column_of
-from payoff.tables.grid import Grid, table_from_grid
+from payoff.tables.grid import Grid, Retype, table_from_grid
 from payoff.tables.sources import UNPACKING_ERRORS
 from payoff.tables.table import Table
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d+)"[^>/]*>')
 
+FindTable = Callable[[str, Grid, bool | None, Retype], Table]
 
-def read_workbook(name: str, data: bytes, options: Reading, *, sheet_may_lack: bool) -> Table:
+
+def read_workbook(
+    name: str, data: bytes, options: Reading, *, sheet_may_lack: bool, find_table: FindTable = table_from_grid
+) -> Table:
     try:
         has_merges = _check_size(name, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -49,7 +53,7 @@ def read_workbook(name: str, data: bytes, options: Reading, *, sheet_may_lack: b
     if not filled:
         raise InputError(f"{name} is empty in {words.listed(names)}. Fill a sheet, or name another with --sheet.")
     sheet = _likeliest(filled)
-    table = _read_sheet(name, sheet, has_merges, options)
+    table = _read_sheet(name, sheet, has_merges, options, find_table)
     message = f'Read the sheet "{sheet.name}" of {name}.'
     if others := [f'"{other.name}"' for other in filled if other is not sheet]:
         message += f" It also has {words.listed(others)}; --sheet picks one."
@@ -94,7 +98,7 @@ def _likeliest(sheets: list[CalamineSheet]) -> CalamineSheet:
     return next(sheet for sheet in sheets if sheet.height * sheet.width > largest / 10)
 
 
-def _read_sheet(name: str, sheet: CalamineSheet, has_merges: bool, options: Reading) -> Table:
+def _read_sheet(name: str, sheet: CalamineSheet, has_merges: bool, options: Reading, find_table: FindTable) -> Table:
     limits.check_sheet(name, sheet.height, sheet.width)
     top, left = sheet.start or (0, 0)
     columns: list[list[Any]] = [
@@ -108,7 +112,7 @@ def _read_sheet(name: str, sheet: CalamineSheet, has_merges: bool, options: Read
         return column_of([columns[place][row] for row in (lines - top - 1).tolist()], options.get("decimal"))
 
     grid = Grid(pl.DataFrame(text), np.arange(sheet.height) + top + 1, np.zeros(sheet.height, bool))
-    return table_from_grid(name, grid, options.get("header"), typed)
+    return find_table(name, grid, options.get("header"), typed)
 
 
 def _fill_merged(columns: list[list[Any]], merged: Sequence[Any], top: int, left: int) -> None:

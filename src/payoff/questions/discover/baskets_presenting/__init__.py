@@ -1,0 +1,1 @@
+"""What `baskets` says and shows."""

@@ -1,0 +1,168 @@
+"""Baskets, from an item a row, a basket a line or a 0/1 table."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from payoff import words
+from payoff.arrays import Ints, Mask
+from payoff.errors import InputError, suggest
+from payoff.findings import Finding
+from payoff.options import Reading, Source
+from payoff.tables import basket_lines
+from payoff.tables.basket_lines import BASKET_WORDS, CELL, ITEM_WORDS, LINE, NO, YES, named_like
+from payoff.tables.categories import BLANK_IN_TEXT, category_keys
+from payoff.tables.column import Column
+from payoff.tables.frames import read_frame
+from payoff.tables.read import read_table
+from payoff.tables.table import Table
+
+LAYOUTS = {"rows": "an item a row", "lines": "a basket a line", "flags": "a 0/1 table"}
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the user said of the layout. The rest is guessed."""
+
+    layout: str | None = None
+    basket: str | None = None
+    item: str | None = None
+
+    @property
+    def is_lines(self) -> bool | None:
+        if self.layout not in (None, *LAYOUTS):
+            raise InputError(f'--layout is {words.listed(list(LAYOUTS), joiner="or")}, not "{self.layout}".')
+        if (self.layout == "lines" and self.basket) or (self.layout in ("lines", "flags") and self.item):
+            raise InputError(f"--layout {self.layout} has no such column to name. Drop --basket and --item.")
+        return self.layout == "lines" if self.layout or self.basket or self.item else None
+
+
+@dataclass(frozen=True)
+class Baskets:
+    """Each entry is one cell, as typed, in one basket. Baskets are numbered from 0, and may be empty."""
+
+    size: int
+    basket: Ints
+    cells: pl.Series
+    findings: tuple[Finding, ...]
+
+
+def read_basket_table(source: Source, options: Reading, shape: Shape, frame_name: str = "the table") -> Table:
+    """The source as a table, in which a basket a line has become an item a row."""
+    if isinstance(source, list | tuple):
+        if not all(isinstance(basket, list | tuple | set | frozenset) for basket in source):
+            raise InputError("a list of baskets holds a list of items for each, such as [['tea', 'milk'], ['tea']].")
+        entries = [(line, str(item)) for line, basket in enumerate(source) for item in basket or [""]]
+        return read_table(pl.DataFrame(entries, [LINE, CELL], orient="row"), options, frame_name=frame_name)
+    if shape.is_lines is False:
+        return read_table(source, options, frame_name=frame_name)
+    if not isinstance(source, str | os.PathLike):
+        table = basket_lines.as_lines(read_frame(frame_name, source), shape.is_lines)
+        whole = read_table(table.cells if LINE in table.names else source, options, frame_name=frame_name)
+        return replace(whole, findings=(*table.findings, *whole.findings))
+    return read_table(source, options, parse=partial(basket_lines.parse_baskets, is_lines=shape.is_lines))
+
+
+def baskets_of(table: Table, shape: Shape) -> Baskets:
+    if table.names[:2] == [LINE, CELL]:
+        files = np.repeat(np.arange(len(table.parts)), [size for _, size in table.parts]) if table.parts else 0
+        lines = table.cells[LINE].to_numpy()
+        basket = np.cumsum(np.diff(lines + np.int64(2**32) * files, prepend=-1) != 0, dtype=np.int32) - 1
+        return Baskets(int(basket[-1]) + 1, basket, table.cells[CELL], (_read_as(table, "lines"),))
+    table = table.take(np.flatnonzero(table.sound_rows()))
+    basket = table.resolve(shape.basket, "--basket") if shape.basket else None
+    item = table.resolve(shape.item, "--item") if shape.item else None
+    if item is None and shape.layout != "rows":
+        flags = {name: held for name in table.names if name != basket and (held := _flags(table, name)) is not None}
+        is_mostly_flags = len(flags) >= max(len(table.names) / 2, 2)
+        if shape.layout == "flags" or (is_mostly_flags and not named_like(table.names, ITEM_WORDS[:2])):
+            return _from_flags(table, flags, basket)
+    basket = basket or guess_column(table, BASKET_WORDS, (item,))
+    item = item or guess_column(table, ITEM_WORDS, (basket,))
+    if basket is None or item is None or basket == item:
+        raise InputError(
+            f"cannot tell the baskets in {table.name}. With an item a row, name two columns with --basket and --item; "
+            f"they are {words.listed(table.names, 12)}. Otherwise pass --layout lines or --layout flags."
+        )
+    return _from_rows(table, basket, item)
+
+
+def guess_column(table: Table, hints: tuple[str, ...], taken: Sequence[str | None] = ()) -> str | None:
+    """The column that is named like this. Of product_id and product_name, the name reads better."""
+    found = named_like([name for name in table.names if name not in taken], hints)
+    if len(found) > 1 and hints == ITEM_WORDS:
+        found = [name for name in found if name.lower().endswith(("name", "description"))]
+    return found[0] if len(found) == 1 else None
+
+
+def code_items(cells: pl.Series, missing: Sequence[str], ignored: Sequence[str] = ()) -> tuple[list[str], Ints]:
+    """The items in order, each in its commonest spelling, and every cell's place among them: -1 for none."""
+    cells = cells.alias("cell").cast(pl.String).fill_null("")
+    spelt = cells.value_counts(name="rows").sort("rows", "cell", descending=[True, False])
+    spelt = spelt.with_columns(key=_item_keys(spelt["cell"]), label=pl.col("cell").str.strip_chars())
+    unwanted = _item_keys(pl.Series([*ignored, *missing, *BLANK_IN_TEXT]))
+    for name, key in zip(ignored, unwanted, strict=False):
+        if key not in spelt["key"]:
+            raise InputError(f'no item "{name}" (named by --ignore). {suggest(name, spelt["label"], "items")}')
+    items = spelt.filter(~pl.col("key").is_in(unwanted.implode())).unique("key", keep="first").sort("key")
+    codes = spelt.join(items.select("key").with_row_index(), on="key", how="left", maintain_order="left")["index"]
+    places = cells.cast(pl.Enum(spelt["cell"])).to_physical().to_numpy()
+    return items["label"].to_list(), codes.cast(pl.Int32).fill_null(-1).to_numpy()[places]
+
+
+def _item_keys(cells: pl.Series) -> pl.Series:
+    # 007 and 7 are different stock codes.
+    codes = cells.str.strip_chars()
+    return codes.zip_with(codes.str.contains(r"^\d+$"), category_keys(cells))
+
+
+def numbered(table: Table, name: str) -> Ints:
+    """The column's identifiers as numbers from 0, in the order that they first appear: -1 for a blank."""
+    labels = table.typed_as(Column(name, "id")).values
+    distinct = labels.drop_nulls().unique(maintain_order=True)
+    return labels.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def _from_rows(table: Table, basket: str, item: str) -> Baskets:
+    number = numbered(table, basket)
+    cells = pl.DataFrame({LINE: number, CELL: table.cells.get_column(item).cast(pl.String)}).filter(number >= 0)
+    cells = basket_lines.split_lists(cells)
+    notes = [_read_as(table, "rows", f", with {words.flag('basket', basket)} {words.flag('item', item)}")]
+    if len(blank := np.flatnonzero(number < 0)):
+        message = f"Skipped {words.count(len(blank), 'row')} with no {basket}: {table.locate(blank)}."
+        notes.append(Finding("no-basket", message, (basket,)))
+    return Baskets(int(number.max(initial=-1)) + 1, cells[LINE].to_numpy(), cells[CELL], tuple(notes))
+
+
+def _flags(table: Table, name: str) -> Ints | None:
+    """The rows that hold this item, if the column is of yes and no, or of quantities that are mostly none."""
+    cells = table.cells.get_column(name).alias("cell").cast(pl.String).fill_null("")
+    spelt = cells.unique()
+    keys = category_keys(spelt)
+    is_none = keys.is_in([*NO, *BLANK_IN_TEXT, "na", "-"])
+    held: Mask = cells.is_in(spelt.filter(~is_none).implode()).to_numpy()
+    others = keys.filter(~is_none & ~keys.is_in(YES))
+    are_quantities = others.str.contains(r"^\d+([.,]\d+)?$").all() and held.mean() < 0.8
+    return np.flatnonzero(held) if others.is_empty() or are_quantities else None
+
+
+def _from_flags(table: Table, flags: dict[str, Ints], basket: str | None) -> Baskets:
+    if len(flags) < 2:
+        raise InputError(f"{table.name} has under two columns of 0 and 1. Drop --layout, or name --basket and --item.")
+    number = np.arange(len(table)) if basket is None else numbered(table, basket)
+    rows = np.concatenate(list(flags.values()))
+    cells = pl.Series(list(flags)).gather(np.repeat(np.arange(len(flags)), list(map(len, flags.values()))))
+    notes = [_read_as(table, "flags")]
+    if others := [name for name in table.names if name not in flags and name != basket]:
+        message = f"Not read as items, since they hold more than yes, no or a quantity: {words.listed(others)}."
+        notes.append(Finding("not-items", message, tuple(others)))
+    known = number[rows] >= 0
+    return Baskets(int(number.max(initial=-1)) + 1, number[rows][known], cells.filter(known), tuple(notes))
+
+
+def _read_as(table: Table, layout: str, columns: str = "") -> Finding:
+    return Finding("layout", f"Read {table.name} as {LAYOUTS[layout]}{columns}. --layout overrules.", routine=True)
