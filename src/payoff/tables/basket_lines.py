@@ -27,7 +27,7 @@ LINE, CELL = "line of the basket", "item on the line"
 YES, NO = ("1", "true", "t", "yes", "y", "x"), ("0", "false", "f", "no", "n", "?")
 ITEM_WORDS = ("item", "product", "article", "sku", "description", "stock", "movie", "title", "event", "action", "page")
 BASKET_WORDS = ("basket", "transaction", "order", "invoice", "receipt", "bill", "ticket", "cart", "txn", "tid")
-_HEAD_BYTES, _SAMPLE_LINES = 2**16, 500
+_HEAD_BYTES, _SAMPLE_LINES, _CELLS_AT_AN_END = 2**16, 500, 10_000
 _HEADING = re.compile(r"(items?|item\(s\)|products?|articles?|baskets?|col(umn)?|v|unnamed:)[\W_]*\d*", re.IGNORECASE)
 _REMARK = re.compile(r"#\s|sep=|(grand )?totals?\b", re.IGNORECASE)
 _STAMP = r"^\d+[-/.:]\d+[-/.:]\d+"
@@ -48,7 +48,9 @@ def parse_baskets(name: str, stored: bytes, options: Reading, *, is_lines: bool 
         return replace(table, source={**table.source, **source})
     if is_parquet(data):
         return as_lines(read_file(name, stored, options), is_lines)
-    data, encoding = as_utf8(name, data, options.get("encoding"))
+    # Loading the detector takes longer than reading a million stock numbers.
+    is_digits = not data.translate(None, b"0123456789 \t\r\n,;")
+    data, encoding = as_utf8(name, data, options.get("encoding", "ascii" if is_digits else None))
     if not is_delimited(name, data[:_HEAD_BYTES], options):
         return as_lines(read_file(name, stored, options), is_lines)
     text = with_line_feeds(data).decode()
@@ -67,9 +69,9 @@ def as_lines(table: Table, is_lines: bool | None) -> Table:
     """For a source that has columns whatever it holds, such as a frame."""
     if is_lines is False or not len(table):
         return table
-    cells = table.cells.select(pl.all().cast(pl.String))
-    if not (is_lines or holds_lines([table.names, *text_rows(cells[:_SAMPLE_LINES])])):
+    if not (is_lines or holds_lines([table.names, *text_rows(table.cells[:_SAMPLE_LINES].cast(pl.String))])):
         return table
+    cells = table.cells.cast(pl.String)
     lines = _laid_out(table.name, _cells_of_rows(cells, pl.Series(np.arange(len(table)) + 1)), has_header=False)
     return replace(lines, source=table.source)
 
@@ -90,7 +92,8 @@ def holds_lines(sample: list[Row], *, is_dat: bool = False) -> bool:
     rows = [row[: max(place for place, cell in enumerate(row) if cell) + 1] for row in sample if any(row)]
     if not rows:
         return False
-    if any(named_like(row, BASKET_WORDS) and 0 < len(named_like(row, ITEM_WORDS)) < 3 for row in rows[:10]):
+    headers = (re.split(r"[,;|\t]", ",".join(row)) for row in rows[:10])
+    if any(named_like(names, BASKET_WORDS) and 0 < len(named_like(names, ITEM_WORDS)) < 3 for names in headers):
         return False
     body = rows[min(len(rows) // 5, 10) :]
     cells = [(place, cell) for row in body for place, cell in enumerate(row) if cell]
@@ -161,7 +164,8 @@ def _laid_out(name: str, cells: pl.DataFrame, has_header: bool | None) -> Table:
 
 def _lines_around(cells: pl.DataFrame, has_header: bool | None) -> list[int]:
     """A header, and titles and notes: at either end, set apart or worded as such, and sharing no item with a basket."""
-    lines = cells[LINE].unique(maintain_order=True).to_list()
+    ends = pl.concat([cells[LINE].head(_CELLS_AT_AN_END), cells[LINE].tail(_CELLS_AT_AN_END)])
+    lines = ends.unique().sort().to_list()
 
     def row(line: int) -> Row:
         return cells[CELL][cells[LINE].search_sorted(line) : cells[LINE].search_sorted(line, "right")].to_list()
@@ -182,9 +186,9 @@ def _lines_around(cells: pl.DataFrame, has_header: bool | None) -> list[int]:
         for place in range(min(len(around), 8)):
             line = ordered[place]
             is_remark = bool(_REMARK.match(row(line)[0]))
-            if not (line in skipped or is_strange(line) or (is_remark and row(line)[0][0] == "#")):
-                break
             if is_remark or abs(ordered[place + 1] - line) > 1:
+                if not all(row(each)[0][0] == "#" or is_strange(each) for each in set(ordered[: place + 1]) - skipped):
+                    break
                 skipped.update(ordered[: place + 1])
     if has_header and header is None:
         skipped.update([line for line in lines[:MOST_LINES_AROUND] if line not in skipped][:1])

@@ -29,7 +29,8 @@ class Shape:
     """What the user said of the layout. The rest is guessed."""
 
     layout: str | None = None
-    basket: str | None = None
+    # The columns that together name a basket.
+    basket: tuple[str, ...] = ()
     item: str | None = None
 
     @property
@@ -62,7 +63,7 @@ def read_basket_table(source: Source, options: Reading, shape: Shape, frame_name
         return read_table(source, options, frame_name=frame_name)
     if not isinstance(source, str | os.PathLike):
         table = basket_lines.as_lines(read_frame(frame_name, source), shape.is_lines)
-        whole = read_table(table.cells if LINE in table.names else source, options, frame_name=frame_name)
+        whole = read_table(table.cells, options, frame_name=frame_name)
         return replace(whole, findings=(*table.findings, *whole.findings))
     return read_table(source, options, parse=partial(basket_lines.parse_baskets, is_lines=shape.is_lines))
 
@@ -74,16 +75,17 @@ def baskets_of(table: Table, shape: Shape) -> Baskets:
         basket = np.cumsum(np.diff(lines + np.int64(2**32) * files, prepend=-1) != 0, dtype=np.int32) - 1
         return Baskets(int(basket[-1]) + 1, basket, table.cells[CELL], (_read_as(table, "lines"),))
     table = table.take(np.flatnonzero(table.sound_rows()))
-    basket = table.resolve(shape.basket, "--basket") if shape.basket else None
+    basket = [table.resolve(name, "--basket") for name in shape.basket]
     item = table.resolve(shape.item, "--item") if shape.item else None
     if item is None and shape.layout != "rows":
-        flags = {name: held for name in table.names if name != basket and (held := _flags(table, name)) is not None}
+        flags = {name: held for name in table.names if name not in basket and (held := _flags(table, name)) is not None}
         is_mostly_flags = len(flags) >= max(len(table.names) / 2, 2)
-        if shape.layout == "flags" or (is_mostly_flags and not named_like(table.names, ITEM_WORDS[:2])):
+        if shape.layout == "flags" or (is_mostly_flags and set(named_like(table.names, ITEM_WORDS[:2])) <= set(flags)):
             return _from_flags(table, flags, basket)
-    basket = basket or guess_column(table, BASKET_WORDS, (item,))
-    item = item or guess_column(table, ITEM_WORDS, (basket,))
-    if basket is None or item is None or basket == item:
+    if not basket and (guess := guess_column(table, BASKET_WORDS, [item])):
+        basket = [guess]
+    item = item or guess_column(table, ITEM_WORDS, basket)
+    if not basket or item is None or item in basket:
         raise InputError(
             f"cannot tell the baskets in {table.name}. With an item a row, name two columns with --basket and --item; "
             f"they are {words.listed(table.names, 12)}. Otherwise pass --layout lines or --layout flags."
@@ -101,17 +103,21 @@ def guess_column(table: Table, hints: tuple[str, ...], taken: Sequence[str | Non
 
 def code_items(cells: pl.Series, missing: Sequence[str], ignored: Sequence[str] = ()) -> tuple[list[str], Ints]:
     """The items in order, each in its commonest spelling, and every cell's place among them: -1 for none."""
-    cells = cells.alias("cell").cast(pl.String).fill_null("")
-    spelt = cells.value_counts(name="rows").sort("rows", "cell", descending=[True, False])
+    coded = cells.cast(pl.String).fill_null("").cast(pl.Categorical(pl.Categories.random()))
+    places, distinct = coded.to_physical().to_numpy(), coded.unique()
+    place = distinct.to_physical().to_numpy()
+    spelt = pl.DataFrame({"cell": distinct.cast(pl.String), "place": place, "rows": np.bincount(places)[place]})
+    spelt = spelt.sort("rows", "cell", descending=[True, False])
     spelt = spelt.with_columns(key=_item_keys(spelt["cell"]), label=pl.col("cell").str.strip_chars())
     unwanted = _item_keys(pl.Series([*ignored, *missing, *BLANK_IN_TEXT]))
     for name, key in zip(ignored, unwanted, strict=False):
         if key not in spelt["key"]:
             raise InputError(f'no item "{name}" (named by --ignore). {suggest(name, spelt["label"], "items")}')
     items = spelt.filter(~pl.col("key").is_in(unwanted.implode())).unique("key", keep="first").sort("key")
-    codes = spelt.join(items.select("key").with_row_index(), on="key", how="left", maintain_order="left")["index"]
-    places = cells.cast(pl.Enum(spelt["cell"])).to_physical().to_numpy()
-    return items["label"].to_list(), codes.cast(pl.Int32).fill_null(-1).to_numpy()[places]
+    known = spelt.join(items.select("key").with_row_index(), on="key")
+    codes = np.full(int(place.max(initial=0)) + 1, -1, np.int32)
+    codes[known["place"].to_numpy()] = known["index"].to_numpy()
+    return items["label"].to_list(), codes.take(places)
 
 
 def _item_keys(cells: pl.Series) -> pl.Series:
@@ -120,21 +126,23 @@ def _item_keys(cells: pl.Series) -> pl.Series:
     return codes.zip_with(codes.str.contains(r"^\d+$"), category_keys(cells))
 
 
-def numbered(table: Table, name: str) -> Ints:
-    """The column's identifiers as numbers from 0, in the order that they first appear: -1 for a blank."""
-    labels = table.typed_as(Column(name, "id")).values
+def numbered(table: Table, *names: str) -> Ints:
+    """The identifiers in these columns as numbers from 0, in the order that they first appear: -1 for a blank."""
+    parts = [table.typed_as(Column(name, "id")).values for name in names]
+    labels = pl.select(pl.concat_str(parts, separator="\x1f")).to_series()
     distinct = labels.drop_nulls().unique(maintain_order=True)
     return labels.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
 
 
-def _from_rows(table: Table, basket: str, item: str) -> Baskets:
-    number = numbered(table, basket)
+def _from_rows(table: Table, basket: list[str], item: str) -> Baskets:
+    number = numbered(table, *basket)
     cells = pl.DataFrame({LINE: number, CELL: table.cells.get_column(item).cast(pl.String)}).filter(number >= 0)
     cells = basket_lines.split_lists(cells)
-    notes = [_read_as(table, "rows", f", with {words.flag('basket', basket)} {words.flag('item', item)}")]
+    named = [*(words.flag("basket", name) for name in basket), words.flag("item", item)]
+    notes = [_read_as(table, "rows", f", with {' '.join(named)}")]
     if len(blank := np.flatnonzero(number < 0)):
-        message = f"Skipped {words.count(len(blank), 'row')} with no {basket}: {table.locate(blank)}."
-        notes.append(Finding("no-basket", message, (basket,)))
+        message = f"Skipped {words.count(len(blank), 'row')} with no {' or '.join(basket)}: {table.locate(blank)}."
+        notes.append(Finding("no-basket", message, tuple(basket)))
     return Baskets(int(number.max(initial=-1)) + 1, cells[LINE].to_numpy(), cells[CELL], tuple(notes))
 
 
@@ -142,6 +150,8 @@ def _flags(table: Table, name: str) -> Ints | None:
     """The rows that hold this item, if the column is of yes and no, or of quantities that are mostly none."""
     cells = table.cells.get_column(name).alias("cell").cast(pl.String).fill_null("")
     spelt = cells.unique()
+    if len(spelt) <= 2 and set(spelt) <= {"0", "1"}:
+        return np.flatnonzero((cells == "1").to_numpy())
     keys = category_keys(spelt)
     is_none = keys.is_in([*NO, *BLANK_IN_TEXT, "na", "-"])
     held: Mask = cells.is_in(spelt.filter(~is_none).implode()).to_numpy()
@@ -150,14 +160,14 @@ def _flags(table: Table, name: str) -> Ints | None:
     return np.flatnonzero(held) if others.is_empty() or are_quantities else None
 
 
-def _from_flags(table: Table, flags: dict[str, Ints], basket: str | None) -> Baskets:
+def _from_flags(table: Table, flags: dict[str, Ints], basket: list[str]) -> Baskets:
     if len(flags) < 2:
         raise InputError(f"{table.name} has under two columns of 0 and 1. Drop --layout, or name --basket and --item.")
-    number = np.arange(len(table)) if basket is None else numbered(table, basket)
+    number = numbered(table, *basket) if basket else np.arange(len(table))
     rows = np.concatenate(list(flags.values()))
     cells = pl.Series(list(flags)).gather(np.repeat(np.arange(len(flags)), list(map(len, flags.values()))))
     notes = [_read_as(table, "flags")]
-    if others := [name for name in table.names if name not in flags and name != basket]:
+    if others := [name for name in table.names if name not in flags and name not in basket]:
         message = f"Not read as items, since they hold more than yes, no or a quantity: {words.listed(others)}."
         notes.append(Finding("not-items", message, tuple(others)))
     known = number[rows] >= 0

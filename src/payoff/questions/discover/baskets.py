@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class BasketsOptions(Learning, Reading, Output, total=False):
-    basket: Annotated[str, "COL", "With an item a row: the order or receipt. Guessed from the names by default."]
+    basket: Annotated[Names, "COL", "With an item a row: the order or receipt. Repeat it for, say, customer and day."]
     item: Annotated[str, "COL", "With an item a row: the product."]
     layout: Annotated[str, "HOW", "rows (an item a row), lines (a basket a line) or flags (0/1). Guessed by default."]
     support: Annotated[float | str, "P", "The least share of baskets, such as 0.01 or 1%. Chosen by default."]
@@ -42,7 +42,7 @@ def baskets(table: Source, **options: Unpack[BasketsOptions]) -> Result:
     from payoff.tables.baskets import Shape, baskets_of
 
     asked = Thresholds.read(options.get("support"), options.get("confidence"), options.get("max_size"))
-    shape = Shape(options.get("layout"), options.get("basket"), options.get("item"))
+    shape = Shape(options.get("layout"), names(options, "basket"), options.get("item"))
     with progress_bar() as progress:
         tables, other = _sides(table, options, shape)
         sides = [baskets_of(each, shape) for each in tables]

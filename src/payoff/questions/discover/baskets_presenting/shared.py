@@ -20,7 +20,7 @@ LISTED, SHOWN, PRINTED = 100, 25, 8
 
 def leading(rules: pl.DataFrame) -> list[Record]:
     """The first that hold, each with the interval of its held-out confidence."""
-    records = rules.filter(pl.col("verdict") == HOLDS, pl.col("held_out_cases") > 0).head(LISTED).to_dicts()
+    records = rules.filter(pl.col("verdict") == HOLDS, pl.col("held_out_cases") > 0).head(SHOWN).to_dicts()
     for record in records:
         cases = record["held_out_cases"]
         hits = np.arange(cases) < round(cases * record["held_out_confidence"])
