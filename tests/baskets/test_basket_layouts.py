@@ -55,6 +55,8 @@ FILES = {
     "0 and 1": flags(1, 0),
     "true and false": flags(True, False),
     "crosses": flags("x", ""),
+    "exponents": flags("1E+00", "0E+00"),
+    "code fence": "```csv\n" + lines(BASKETS) + "```\n",
     "quantities": flags(3, 0),
 }
 
@@ -113,3 +115,9 @@ def test_an_ignored_item_leaves_its_baskets_counted():
 def test_two_columns_can_name_a_basket(expected):
     rows = [(at % 7, at // 7, item) for at, basket in enumerate(BASKETS) for item in basket]
     assert mined(pl.DataFrame(rows, ["member", "day", "item"], orient="row"), basket=["member", "day"]) == expected
+
+
+def test_a_first_line_that_may_be_a_header_is_pointed_out(expected, tmp_path):
+    (tmp_path / "baskets.csv").write_text("Einkauf\n" + lines(BASKETS), encoding="utf-8")
+    assert "first-line" in [finding.code for finding in payoff.baskets(tmp_path / "baskets.csv").findings]
+    assert mined(tmp_path / "baskets.csv", header=True) == expected

@@ -29,7 +29,7 @@ ITEM_WORDS = ("item", "product", "article", "sku", "description", "stock", "movi
 BASKET_WORDS = ("basket", "transaction", "order", "invoice", "receipt", "bill", "ticket", "cart", "txn", "tid")
 _HEAD_BYTES, _SAMPLE_LINES, _CELLS_AT_AN_END = 2**16, 500, 10_000
 _HEADING = re.compile(r"(items?|item\(s\)|products?|articles?|baskets?|col(umn)?|v|unnamed:)[\W_]*\d*", re.IGNORECASE)
-_REMARK = re.compile(r"#\s|sep=|(grand )?totals?\b", re.IGNORECASE)
+_REMARK = re.compile(r"#\s|```|sep=|(grand )?totals?\b", re.IGNORECASE)
 _STAMP = r"^\d+[-/.:]\d+[-/.:]\d+"
 
 
@@ -59,7 +59,12 @@ def parse_baskets(name: str, stored: bytes, options: Reading, *, is_lines: bool 
     records = islice(split_records(name, io.StringIO(head), separator), _SAMPLE_LINES)
     sample = [[cell.strip() for cell in fields] for _, fields in records]
     if not (is_lines or holds_lines(sample, is_dat=separator == " " and ".dat" in name.lower())):
-        return read_file(name, stored, options)
+        try:
+            return read_file(name, stored, options)
+        except InputError as error:
+            if len(set(map(len, sample))) < 3:
+                raise
+            raise InputError(f"{error} If it holds a basket a line, pass --layout lines.") from error
     table = _laid_out(name, _cells_of_text(name, text, separator), options.get("header"))
     notes = (*table.findings, *encoding_notes(name, encoding, options))
     return replace(table, findings=notes, source={"separator": separator, "encoding": encoding, **source})
@@ -155,6 +160,10 @@ def _laid_out(name: str, cells: pl.DataFrame, has_header: bool | None) -> Table:
         message = f"Skipped {shown} of {name} as a header, title or note. If they are baskets, pass --no-header."
         notes.append(Finding("skipped-lines", message, routine=True))
         cells = cells.filter(~pl.col(LINE).is_in(skipped))
+    top = cells[CELL].filter(cells[LINE] == cells[LINE].first()).to_list()
+    if has_header is None and not notes and not "".join(top).isdigit() and top and _is_strange(cells, top):
+        message = f'The first line of {name} ("{top[0]}") was counted as a basket. If it is a header, pass --header.'
+        notes.append(Finding("first-line", message))
     while (first := _labels_in_front(cells)) is not None:
         message = f'Each line of {name} starts with a label, such as "{cells[CELL][0]}", which was not read as an item.'
         notes.append(Finding("basket-labels", message, routine=True))
@@ -170,9 +179,6 @@ def _lines_around(cells: pl.DataFrame, has_header: bool | None) -> list[int]:
     def row(line: int) -> Row:
         return cells[CELL][cells[LINE].search_sorted(line) : cells[LINE].search_sorted(line, "right")].to_list()
 
-    def is_strange(line: int) -> bool:
-        return bool(cells[CELL].is_in(row(line)).sum() == len(row(line)))
-
     def is_header(names: Row) -> bool:
         if names == [str(place) for place in range(len(names))]:
             # The numbers that pandas gives, unless the items are numbers too.
@@ -187,12 +193,19 @@ def _lines_around(cells: pl.DataFrame, has_header: bool | None) -> list[int]:
             line = ordered[place]
             is_remark = bool(_REMARK.match(row(line)[0]))
             if is_remark or abs(ordered[place + 1] - line) > 1:
-                if not all(row(each)[0][0] == "#" or is_strange(each) for each in set(ordered[: place + 1]) - skipped):
+                if not all(
+                    row(each)[0][0] in "#`" or _is_strange(cells, row(each))
+                    for each in set(ordered[: place + 1]) - skipped
+                ):
                     break
                 skipped.update(ordered[: place + 1])
     if has_header and header is None:
         skipped.update([line for line in lines[:MOST_LINES_AROUND] if line not in skipped][:1])
     return sorted(skipped)
+
+
+def _is_strange(cells: pl.DataFrame, row: Row) -> bool:
+    return bool(cells[CELL].is_in(row).sum() == len(row))
 
 
 def _labels_in_front(cells: pl.DataFrame) -> pl.Series | None:

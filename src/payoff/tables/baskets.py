@@ -72,8 +72,8 @@ def baskets_of(table: Table, shape: Shape) -> Baskets:
     if table.names[:2] == [LINE, CELL]:
         files = np.repeat(np.arange(len(table.parts)), [size for _, size in table.parts]) if table.parts else 0
         lines = table.cells[LINE].to_numpy()
-        basket = np.cumsum(np.diff(lines + np.int64(2**32) * files, prepend=-1) != 0, dtype=np.int32) - 1
-        return Baskets(int(basket[-1]) + 1, basket, table.cells[CELL], (_read_as(table, "lines"),))
+        number = np.cumsum(np.diff(lines + np.int64(2**32) * files, prepend=-1) != 0, dtype=np.int32) - 1
+        return Baskets(int(number[-1]) + 1, number, table.cells[CELL], (_read_as(table, "lines"),))
     table = table.take(np.flatnonzero(table.sound_rows()))
     basket = [table.resolve(name, "--basket") for name in shape.basket]
     item = table.resolve(shape.item, "--item") if shape.item else None
@@ -153,10 +153,11 @@ def _flags(table: Table, name: str) -> Ints | None:
     if len(spelt) <= 2 and set(spelt) <= {"0", "1"}:
         return np.flatnonzero((cells == "1").to_numpy())
     keys = category_keys(spelt)
-    is_none = keys.is_in([*NO, *BLANK_IN_TEXT, "na", "-"])
+    numbers = keys.str.replace(",", ".").cast(pl.Float64, strict=False)
+    is_none = keys.is_in([*NO, *BLANK_IN_TEXT, "na", "-"]) | (numbers == 0).fill_null(False)
     held: Mask = cells.is_in(spelt.filter(~is_none).implode()).to_numpy()
-    others = keys.filter(~is_none & ~keys.is_in(YES))
-    are_quantities = others.str.contains(r"^\d+([.,]\d+)?$").all() and held.mean() < 0.8
+    others = numbers.filter(~is_none & ~keys.is_in(YES) & numbers.ne_missing(1))
+    are_quantities = (others > 0).fill_null(False).all() and held.mean() < 0.8
     return np.flatnonzero(held) if others.is_empty() or are_quantities else None
 
 

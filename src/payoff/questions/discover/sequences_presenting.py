@@ -91,7 +91,7 @@ def _next_step(lead: list[Record]) -> str:
         return "Next: try a shorter --within, group the items into categories, or lower --support or --confidence."
     return (
         f"Next: after {lead[0]['antecedent']}, prompt a random half about {lead[0]['consequent']}, and see with "
-        "`payoff experiment` what it changes. --rows patterns.csv writes every pattern."
+        "payoff experiment what it changes. --rows patterns.csv writes every pattern."
     )
 
 

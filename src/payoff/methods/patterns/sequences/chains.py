@@ -70,9 +70,9 @@ def frequent_chains(
     firsts = np.flatnonzero(line.singles.sum(axis=1) >= least)
     by_item = np.argsort(line.item, kind="stable")
     events = np.split(by_item, line.item[by_item].searchsorted(firsts[1:]))
-    for place, (first, ends) in enumerate(zip(firsts.tolist(), events, strict=False)):
+    for place, (first, starts) in enumerate(zip(firsts.tolist(), events, strict=False)):
         progress("Following events", place / len(firsts))
-        waiting: list[tuple[Chain, Ints]] = [((first,), ends)]
+        waiting: list[tuple[Chain, Ints]] = [((first,), starts)]
         while waiting:
             chain, ends = waiting.pop()
             steps, later = _step(line, chain, ends, least, allowance)

@@ -102,7 +102,7 @@ def _next_step(lead: list[Record], changes: list[Record]) -> str:
         return "Next: add more baskets, group the items into categories, or lower --support or --confidence."
     return (
         f"Next: offer {lead[0]['consequent']} to a random half of those who pick {lead[0]['antecedent']}, and see with "
-        "`payoff experiment` whether it adds sales. --rows rules.csv writes every rule."
+        "payoff experiment whether it adds sales. --rows rules.csv writes every rule."
     )
 
 
@@ -119,7 +119,7 @@ def _rule_sheet(rules: list[Record], *, brief: bool = False) -> Sheet:
         del columns["95% interval"]
     sentence = (
         "Confidence is the share of baskets with the first items that also hold the last, and the baseline is that "
-        "share among all baskets. Lift is one over the other. All three come from held-out baskets."
+        "share among all baskets. Lift is their ratio. All three come from held-out baskets."
     )
     return sheet("Rules that hold, strongest evidence first", sentence, rules, columns)
 
@@ -167,10 +167,12 @@ def _page(found: Analysis, lead: list[Record], changes: list[Record], other: str
     first: list[Block] = [_change_sheet(changes[:SHOWN], other)] if changes else []
     if lead and not changes:
         bars = [
-            shared.confidence_bar(rule, f"{words.percent(rule['held_out_baseline'])} of all baskets")
+            shared.confidence_bar(rule, f"against {words.percent(rule['held_out_baseline'])}")
             for rule in lead[:PRINTED]
         ]
-        sentence = "Of the baskets with the first items, the share that also hold the last, with its 95% interval."
+        sentence = (
+            "Of the baskets with the first items, the share that also hold the last, against that of all baskets."
+        )
         first = [Bars("What goes together", sentence, bars, wide=True)]
     rules = [_rule_sheet(lead[:SHOWN]) if lead else _unproven_sheet(found, SHOWN)] if len(found.rules) else []
     commonest = [

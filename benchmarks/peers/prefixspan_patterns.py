@@ -1,0 +1,13 @@
+"""prefixspan_patterns.py LOG SUPPORT: the sequential patterns of two and three steps, by PrefixSpan."""
+
+import math
+import sys
+
+import pandas as pd
+from prefixspan import PrefixSpan
+
+path, support = sys.argv[1:]
+histories = pd.read_csv(path).sort_values("time").groupby("customer")["item"].agg(list).tolist()
+miner = PrefixSpan(histories)
+miner.minlen, miner.maxlen = 2, 3
+print(len(miner.frequent(math.ceil(float(support) * len(histories) - 1e-9))))
