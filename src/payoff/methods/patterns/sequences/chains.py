@@ -86,19 +86,21 @@ def _step(line: Timeline, chain: Chain, ends: Ints, least: int, allowance: Allow
     later, lengths = line.near(ends, line.after)
     allowance.spend(steps=8e4 + 20 * len(later) + 5 * line.width)
     item = line.item[later]
-    kept = np.flatnonzero(np.bincount(item)[item] >= least)
+    kept = np.flatnonzero((np.bincount(item) >= least).take(item))
     # NumPy sorts 16-bit numbers in linear time.
     kept = kept[np.argsort(item[kept].astype(np.min_scalar_type(line.width)), kind="stable")]
-    later, item = later[kept], item[kept]
-    is_first = np.diff(line.pair[later], prepend=-1) > 0
-    pairs = line.pair[later[is_first]]
+    later, item = later.take(kept), item.take(kept)
+    pairs = line.pair.take(later)
+    firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+    pairs = pairs.take(firsts)
     counts = line.count(pairs)
-    items = np.flatnonzero(counts.sum(axis=1) >= least)
+    items = np.flatnonzero(counts[:, 0] + counts[:, 1] >= least)
     allowance.spend(patterns=len(items), steps=100 * len(pairs))
 
-    waits = line.when[later[is_first]] - line.when[ends].repeat(lengths)[kept[is_first]]
-    waits = waits[np.lexsort((waits, item[is_first].astype(np.min_scalar_type(line.width))))]
-    places = item[is_first].searchsorted(items)[:, None] + np.outer(counts[items].sum(axis=1) - 1, (0.25, 0.5, 0.75))
+    waits = line.when[later[firsts]] - line.when[ends].repeat(lengths)[kept[firsts]]
+    by_wait = np.argsort(waits)
+    waits = waits[by_wait[np.argsort(item[firsts][by_wait].astype(np.min_scalar_type(line.width)), kind="stable")]]
+    places = item[firsts].searchsorted(items)[:, None] + np.outer(counts[items].sum(axis=1) - 1, (0.25, 0.5, 0.75))
     below, above = waits[np.floor(places).astype(int)], waits[np.ceil(places).astype(int)]
     backward = both_ways = np.zeros_like(counts)
     if len(chain) == 1:
