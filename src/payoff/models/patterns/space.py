@@ -1,0 +1,54 @@
+"""Rows of mixed kinds as points, with each of the user's columns on the same scale."""
+
+import msgspec
+import numpy as np
+
+from payoff.arrays import Floats
+from payoff.findings import Finding
+from payoff.models.checks import check_encoder
+from payoff.models.encoder import Encoder, Lookup, read_columns
+from payoff.models.form_checks import require
+from payoff.tables.table import Table
+
+# Near enough that a sum of squares stays finite in float32.
+_FARTHEST = 1e15
+
+
+class Space(msgspec.Struct, frozen=True):
+    """A point is `(features - centre) * scale`, where the features are the encoder's."""
+
+    encoder: Encoder
+    centre: np.ndarray
+    scale: np.ndarray
+
+    def sources(self) -> list[str]:
+        """The user's column behind each dimension."""
+        return self.encoder.sources()
+
+    def points(self, table: Table) -> Floats:
+        """A float32 row for each of the table's."""
+        fields = read_columns(table, self.encoder.columns)
+        points = np.empty((len(table), len(self.scale)), np.float32)
+        for block, span in self.encoder.spans():
+            if isinstance(block, Lookup):
+                points[:, span] = self._placed(block.values, span)[block.places(fields[block.column])]
+            else:
+                # Centred before the cast to float32, which would round away small steps in a large number.
+                features = np.empty((len(table), block.width), order="F")
+                block.encode(fields, features)
+                points[:, span] = self._placed(features, span)
+        return points
+
+    def _placed(self, features: Floats, span: slice) -> Floats:
+        return np.clip((features - self.centre[span]) * self.scale[span], -_FARTHEST, _FARTHEST).astype(np.float32)
+
+    def surprises(self, table: Table) -> list[Finding]:
+        """Values in this table of a sort that the fitted one did not have."""
+        return self.encoder.surprises(table)
+
+    def check(self) -> None:
+        """Raises ValueError unless the parts fit together."""
+        check_encoder(self.encoder)
+        width = len(self.sources())
+        require(width and self.centre.shape == self.scale.shape == (width,), "its scales do not fit its columns")
+        require(np.isfinite(self.centre).all() and (self.scale >= 0).all(), "a column has no centre or scale")
