@@ -26,7 +26,10 @@ def row_map(
         shown = np.unique(
             np.concatenate([shown, *(order[shuffled == n][:_FEWEST_OF_A_LABEL] for n in range(len(names)))])
         )
-        shown = shown[np.argsort([names[label] != grey for label in labels[shown]], kind="stable")]
+        # Later dots cover earlier ones, so grey goes first and small groups last.
+        is_small = np.bincount(labels[shown]) <= _FEWEST_OF_A_LABEL
+        depths = [0 if names[label] == grey else 1 + is_small[label] for label in labels[shown]]
+        shown = shown[np.argsort(depths, kind="stable")]
         series = {"series": [names[label] for label in labels[shown]]}
         coloured = [name for name in names if name != grey]
         colours = [MUTED if name == grey else PALETTE[coloured.index(name) % len(PALETTE)] for name in names]

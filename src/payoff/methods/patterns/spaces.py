@@ -20,7 +20,9 @@ _FEWEST_ROWS = 3
 _LONG_TAIL, _TAME = 1.0, 0.3
 
 
-def fit_space(described: Unlabelled, weights: Mapping[str, float] | None = None, *, scaled: bool = True) -> Space:
+def fit_space(
+    described: Unlabelled, weights: Mapping[str, float] | None = None, *, scaled: bool = True, logs: bool = True
+) -> Space:
     """Each column's dimensions are centred, and their variances add up to its weight, which is 1 unless given.
 
     A long right tail is first put on a logarithmic scale. A blank number sits at the median, and one standard
@@ -38,7 +40,9 @@ def fit_space(described: Unlabelled, weights: Mapping[str, float] | None = None,
     blocks: list[Block] = []
     centres, scales = [], []
     for field in fields:
-        block, centre, scale, variance = _number(field, scaled) if field.is_numeric else _category(field, widest)
+        block, centre, scale, variance = (
+            _number(field, scaled and logs) if field.is_numeric else _category(field, widest)
+        )
         weight = (weights or {}).get(field.name, 1.0)
         blocks.append(block)
         centres.append(centre)
@@ -73,11 +77,11 @@ def space_findings(space: Space) -> list[Finding]:
     return [Finding("long-tail", message, tuple(names), routine=True)] if names else []
 
 
-def _number(field: Field, scaled: bool) -> tuple[Block, Floats, Floats, float]:
+def _number(field: Field, logs: bool) -> tuple[Block, Floats, Floats, float]:
     values = Numeric(field.name).measure({field.name: field})
     known = ~np.isnan(values)
     present = values[known] if known.any() else np.zeros(1)
-    log_unit = _log_unit(present) if scaled and field.kind == "number" and field.distinct >= 10 else None
+    log_unit = _log_unit(present) if logs and field.kind == "number" and field.distinct >= 10 else None
     block = Numeric(field.name, float(np.median(present)), not known.all(), log_unit=log_unit)
     features = np.empty((len(values), block.width), order="F")
     block.encode({field.name: field}, features)

@@ -25,13 +25,13 @@ class Space(msgspec.Struct, frozen=True):
         """The user's column behind each dimension."""
         return self.encoder.sources()
 
-    def points(self, table: Table) -> Floats:
-        """A float32 row for each of the table's."""
+    def points(self, table: Table, dtype: type = np.float32) -> Floats:
+        """A row for each of the table's."""
         fields = read_columns(table, self.encoder.columns)
-        points = np.empty((len(table), len(self.scale)), np.float32)
+        points: Floats = np.empty((len(table), len(self.scale)), dtype)
         for block, span in self.encoder.spans():
             if isinstance(block, Lookup):
-                points[:, span] = self._placed(block.values, span)[block.places(fields[block.column])]
+                points[:, span] = self._placed(block.values, span).astype(dtype)[block.places(fields[block.column])]
             else:
                 # Centred before the cast to float32, which would round away small steps in a large number.
                 features = np.empty((len(table), block.width), order="F")
@@ -40,7 +40,7 @@ class Space(msgspec.Struct, frozen=True):
         return points
 
     def _placed(self, features: Floats, span: slice) -> Floats:
-        return np.clip((features - self.centre[span]) * self.scale[span], -_FARTHEST, _FARTHEST).astype(np.float32)
+        return np.clip((features - self.centre[span]) * self.scale[span], -_FARTHEST, _FARTHEST)
 
     def surprises(self, table: Table) -> list[Finding]:
         """Values in this table of a sort that the fitted one did not have."""

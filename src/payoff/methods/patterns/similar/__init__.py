@@ -1,0 +1,1 @@
+"""The rows most like some examples, or most like each other."""

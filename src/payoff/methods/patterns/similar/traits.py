@@ -1,0 +1,72 @@
+"""What the examples and their nearest rows have in common, and most other rows lack."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from payoff import words
+from payoff.arrays import Ints, Mask
+from payoff.learning.unlabelled import Unlabelled
+from payoff.methods.patterns.similar.examples import Examples
+from payoff.tables.column import Field
+from payoff.tables.dates import written_date
+
+_MOST_TRAITS, _LEAST_EXCESS = 8, 0.1
+
+
+@dataclass(frozen=True)
+class Trait:
+    column: str
+    value: str
+    # The share that has it.
+    examples: float
+    nearest: float
+    everyone: float
+
+    @property
+    def excess(self) -> float:
+        return min(self.examples, self.nearest) - self.everyone
+
+
+def shared_traits(described: Unlabelled, examples: Examples, near: Ints, background: Ints) -> list[Trait]:
+    """`background` stands for the whole table."""
+    traits = []
+    for field in described.fields:
+        own = [
+            field.values[examples.inside],
+            *([examples.outside.typed_as(field.column).values] if examples.outside else []),
+        ]
+        parts = [pl.concat(own), field.values[near], field.values[background]]
+        whole, ends = Field(field.column, pl.concat(parts)), np.cumsum([len(part) for part in parts])[:2]
+        value, holds = _range(whole, ends) if field.is_numeric and whole.distinct > 2 else _level(whole, ends)
+        traits.append(Trait(field.name, value, *(float(part.mean()) for part in np.split(holds, ends))))
+    return sorted((each for each in traits if each.excess >= _LEAST_EXCESS), key=lambda each: -each.excess)[
+        :_MOST_TRAITS
+    ]
+
+
+def _level(field: Field, ends: Ints) -> tuple[str, Mask]:
+    own, near, rest = (
+        np.bincount(part, minlength=field.distinct + 1) / len(part) for part in np.split(field.codes, ends)
+    )
+    best = int(np.argmax(np.minimum(own, near) - rest))
+    return _written(field, field.levels[best]) if best < field.distinct else "blank", field.codes == best
+
+
+def _range(field: Field, ends: Ints) -> tuple[str, Mask]:
+    values = field.numbers()
+    own, near, _ = (part[~np.isnan(part)] for part in np.split(values, ends))
+    if not len(own) or not len(near):
+        return "blank", np.isnan(values)
+    spans = [np.quantile(part, [0.15, 0.85], method="nearest") for part in (own, near)]
+    low, high = np.min(spans), np.max(spans)
+    return " to ".join(dict.fromkeys(_written(field, end) for end in (low, high))), (values >= low) & (values <= high)
+
+
+def _written(field: Field, value: str | float) -> str:
+    if isinstance(value, str):
+        return words.shortened(value)
+    if field.column.order:
+        return field.column.order[round(value) - 1]
+    return written_date(value) if field.kind == "date" else words.number(value, 4)

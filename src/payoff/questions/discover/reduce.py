@@ -1,0 +1,40 @@
+from typing import Annotated, Unpack
+
+from payoff.options import Describing, Learning, Output, Reading, Source, names
+from payoff.progress import progress_bar
+from payoff.questions.discover.similar import Comparing
+from payoff.questions.question import question
+from payoff.results.result import Result
+
+
+class ReduceOptions(Comparing, Describing, Learning, Reading, Output, total=False):
+    k: Annotated[
+        int | str, "N", "How many components, or the variance to hold, such as 90%. By default, those above chance."
+    ]
+    method: Annotated[
+        str, "NAME", "pca (the default), svd for tables that are mostly zeros, or nmf for additive parts."
+    ]
+    label: Annotated[str, "COL", "Colour the map by this column, which takes no part in the components."]
+
+
+@question
+def reduce(table: Source, **options: Unpack[ReduceOptions]) -> Result:
+    """Sum up many columns in a few components, say what each stands for, and draw a map of the rows.
+
+    What the components hold is measured again on rows that took no part, and beside shuffled columns.
+
+    Example: payoff reduce customers.csv --k 3 --label Churn --out components
+    """
+    from payoff.methods.patterns.comparing import chosen_columns
+    from payoff.methods.patterns.reducing.reduction import reduce_columns
+    from payoff.questions.discover.reduce_presenting import present_reduction
+    from payoff.tables.read import read_table
+
+    with progress_bar() as progress:
+        progress("Reading", 0)
+        whole = read_table(table, options)
+        label = whole.resolve(options["label"], "--label") if "label" in options else None
+        ignored = [*names(options, "ignore"), *([label] if label else [])]
+        return present_reduction(
+            reduce_columns(chosen_columns(whole, {**options, "ignore": ignored}), options, progress), label
+        )
