@@ -88,7 +88,7 @@ def present_similar(likeness: Likeness, notes: list[Finding]) -> Result:
             )
             notes = [Finding("no-signal", message), *notes]
     if chose := [name for name, role in described.roles.items() if role.code == "chose-examples"]:
-        message = f"Left out {words.listed(chose)}, which chose the examples. To compare on it, pass {words.flag('keep', chose[0])}."
+        message = f"Left out {words.listed(chose)}, which chose the examples. --keep overrules this."
         notes = [*notes, Finding("chose-examples", message, tuple(chose), routine=True)]
     nearest = [
         {"id": names[row], "distance": found.distance[row], "nearest": names[int(found.nearest[row])]}

@@ -69,4 +69,7 @@ def _written(field: Field, value: str | float) -> str:
         return words.shortened(value)
     if field.column.order:
         return field.column.order[round(value) - 1]
-    return written_date(value) if field.kind == "date" else words.number(value, 4)
+    if field.kind == "date":
+        return written_date(value)
+    # Four digits may be a year.
+    return words.number(value, 4).replace(",", "" if abs(value) < 10_000 else ",")
