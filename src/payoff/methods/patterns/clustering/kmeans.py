@@ -1,0 +1,64 @@
+"""k-means, with greedy k-means++ starts. A whole search takes less time than scikit-learn takes to import."""
+
+import numpy as np
+
+from payoff.arrays import Floats, Ints
+from payoff.models.patterns.clusters import Regions
+
+_MOST_STEPS = 100
+_ROWS_FOR_STARTS = 1500
+# A step that saves less than this share of the squared error ends the descent.
+_ROUGHLY, _CLOSELY = 1e-3, 1e-5
+
+
+def kmeans(rows: Floats, k: int, starts: int, random: np.random.Generator) -> Regions:
+    """The best of several starts. It has fewer than k centres where there are fewer distinct rows."""
+    few = rows[random.permutation(len(rows))[:_ROWS_FOR_STARTS]]
+    # Only the last start sees every row, and so a small, far group that the few might lack.
+    seeds = [*(_seeds(few, k, random) for _ in range(starts - 1)), _seeds(rows, k, random)]
+    tried = [_descend(few, centres, _ROUGHLY) for centres in seeds[:-1]]
+    finalists = [min(tried, key=lambda each: each[1])[0], seeds[-1]] if tried else seeds
+    best = min((_descend(rows, centres, _ROUGHLY) for centres in finalists), key=lambda each: each[1])[0]
+    return Regions(best, np.arange(len(best)))
+
+
+def settled(rows: Floats, centres: Floats) -> Floats:
+    """The same centres, moved to the means of these rows."""
+    moved = _descend(rows, centres, _CLOSELY)[0]
+    return moved if len(moved) == len(centres) else centres
+
+
+def means(rows: Floats, labels: Ints, count: int) -> Floats:
+    members = (labels == np.arange(count)[:, None]).astype(rows.dtype)
+    return members @ rows / np.maximum(members.sum(axis=1), 1)[:, None]
+
+
+def _seeds(rows: Floats, k: int, random: np.random.Generator) -> Floats:
+    lengths = np.einsum("ij,ij->i", rows, rows)
+    chosen = [int(random.integers(len(rows)))]
+    squares = ((rows - rows[chosen[0]]) ** 2).sum(axis=1)
+    while len(chosen) < k and (running := np.cumsum(squares))[-1] > 1e-9:
+        offers = np.searchsorted(running, running[-1] * random.random(3 + int(np.log(k))))
+        after = np.minimum(squares, lengths[offers, None] - 2 * rows[offers] @ rows.T + lengths).clip(0)
+        best = int(after.sum(axis=1).argmin())
+        chosen.append(int(offers[best]))
+        squares = after[best]
+    return rows[chosen]
+
+
+def _descend(rows: Floats, centres: Floats, tolerance: float) -> tuple[Floats, float]:
+    """Lloyd's steps. Returns the centres and their squared error."""
+    total, error = float(np.einsum("ij,ij->", rows, rows)), np.inf
+    for _ in range(_MOST_STEPS):
+        scores = (-2 * centres) @ rows.T
+        scores += (centres**2).sum(axis=1)[:, None]
+        least = scores.min(axis=0)
+        members = scores == least
+        if np.count_nonzero(members) > len(rows):
+            members = scores.argmin(axis=0) == np.arange(len(centres))[:, None]
+        sizes = members.sum(axis=1)
+        centres = members[sizes > 0].astype(rows.dtype) @ rows / sizes[sizes > 0, None]
+        before, error = error, total + float(least.sum())
+        if before - error <= tolerance * abs(error):
+            break
+    return centres, error

@@ -1,0 +1,57 @@
+"""What the user asked of `cluster`, checked before any work."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, cast
+
+from payoff import words
+from payoff.errors import InputError, suggest
+from payoff.options import Learning, names, seed_of
+
+METHODS = ("kmeans", "hierarchical", "dbscan")
+_ALSO_CALLED = {"k-means": "kmeans", "ward": "hierarchical", "density": "dbscan"}
+MOST_K = 100
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    k: int | None
+    radius: float | None
+    min_rows: int | None
+    weigh: tuple[str, ...]
+    seed: int
+
+
+def read_request(options: Mapping[str, Any]) -> Request:
+    method = str(options.get("method", METHODS[0])).lower()
+    if (method := _ALSO_CALLED.get(method, method)) not in METHODS:
+        raise InputError(f'there is no --method "{method}". {suggest(method, METHODS, "methods")}')
+    for option in ("radius", "min_rows"):
+        if option in options and method != "dbscan":
+            raise InputError(f"{words.flag(option)} is for density-based clusters. Add --method dbscan, or drop it.")
+    if "radius" in options and "k" in options:
+        raise InputError("--radius decides the number of clusters, so --k cannot. Drop one of them.")
+    k, min_rows = _whole(options, "k", 1, MOST_K), _whole(options, "min_rows", 2, 10**6)
+    return Request(method, k, _radius(options), min_rows, names(options, "weigh"), seed_of(cast(Learning, options)))
+
+
+def _whole(options: Mapping[str, Any], option: str, least: int, most: int) -> int | None:
+    if option not in options:
+        return None
+    if not (typed := str(options[option])).isdecimal() or not least <= int(typed) <= most:
+        raise InputError(f"{words.flag(option)} is a whole number from {least} to {most:,}, not {typed}.")
+    return int(typed)
+
+
+def _radius(options: Mapping[str, Any]) -> float | None:
+    if "radius" not in options:
+        return None
+    try:
+        radius = float(options["radius"])
+    except (TypeError, ValueError):
+        radius = math.nan
+    if not 0 < radius <= 1e6:
+        raise InputError(f"--radius is a number of standard deviations above 0, such as 0.5, not {options['radius']}.")
+    return radius

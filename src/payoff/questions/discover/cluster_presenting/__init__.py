@@ -1,0 +1,1 @@
+"""What `cluster` says and shows."""
