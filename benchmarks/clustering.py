@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import payoff
 
-RUNS, SIZES = 10, (10_000, 1_000_000)
+RUNS, SIZES = 5, (10_000, 1_000_000)
 Random = np.random.Generator
 
 

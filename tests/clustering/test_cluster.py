@@ -108,6 +108,19 @@ def test_a_table_past_the_sample_is_labelled_whole():
     assert "sampled" in [finding.code for finding in result.findings]
 
 
+def test_stray_blanks_make_no_groups_of_their_own():
+    table, _ = shops(2000)
+    result = payoff.cluster(table.with_columns(visits=pl.when(pl.int_range(2000) % 6 > 0).then("visits")))
+    assert result.figures["clusters"].value == 3
+    assert set(result.rows["cluster"]) == {1, 2, 3}
+
+
+def test_groups_in_one_column_are_found_among_many_of_noise():
+    rows, group = np.random.default_rng(3).normal(size=(800, 12)), np.arange(800) % 2
+    rows[:, 5] += 7 * group
+    assert adjusted_rand_score(group, payoff.cluster(pl.DataFrame(rows)).rows["cluster"]) > 0.95
+
+
 def test_blanks_dates_and_awkward_names_reach_the_page_as_text(open_report):
     table, kind = shops()
     table = table.with_columns(

@@ -10,7 +10,7 @@ from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.learning.unlabelled import Unlabelled
-from payoff.methods.patterns.clustering.columns import without_unrelated
+from payoff.methods.patterns.clustering.columns import Relations, without_stray_blanks, without_unrelated
 from payoff.methods.patterns.clustering.density import by_density, usual_min_rows
 from payoff.methods.patterns.clustering.hierarchy import ward
 from payoff.methods.patterns.clustering.kmeans import means, settled
@@ -68,8 +68,7 @@ def find_clusters(described: Unlabelled, request: Request, progress: Progress) -
             f"It takes at least {max(_FEWEST_ROWS, request.k or 0)}."
         )
     progress("Scaling the columns", 0.1)
-    searched = order[: _SEARCHED[request.method]]
-    described, space = _space(described, request, searched)
+    described, space, searched = _prepared(described, request, order)
     points = space.points(table)
     sample = Sample(points[searched].astype(np.float64), space.sources(), request.seed)
 
@@ -106,7 +105,8 @@ def find_clusters(described: Unlabelled, request: Request, progress: Progress) -
     )
 
 
-def _space(described: Unlabelled, request: Request, searched: Ints) -> tuple[Unlabelled, Space]:
+def _prepared(described: Unlabelled, request: Request, order: Ints) -> tuple[Unlabelled, Space, Ints]:
+    """The columns to use, their space, and the rows to search."""
     weights = column_weights(described, request.weigh)
     space = fit_space(described, weights)
     if (width := len(space.sources())) > _MOST_DIMENSIONS:
@@ -114,9 +114,11 @@ def _space(described: Unlabelled, request: Request, searched: Ints) -> tuple[Unl
             f"these columns and their levels make {width:,} dimensions, and the limit is {_MOST_DIMENSIONS:,}. "
             "Leave some out with --ignore, or run payoff reduce first."
         )
-    rows = space.points(described.table.take(searched)).astype(np.float64)
-    fewer = without_unrelated(described, rows, space.sources(), set(weights))
-    return fewer, space if fewer is described else fit_space(fewer, weights)
+    most = _SEARCHED[request.method]
+    relations = Relations(space.points(described.table.take(order[:most])).astype(np.float64), space.sources())
+    fewer = without_unrelated(described, relations, set(weights))
+    searched = without_stray_blanks(fewer, relations, order)[:most]
+    return fewer, space if fewer is described else fit_space(fewer, weights), searched
 
 
 def _choice(trials: Sequence[Trial], k: int | None) -> Trial:

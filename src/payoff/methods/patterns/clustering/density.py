@@ -67,7 +67,7 @@ def by_density(sample: Sample, k: int | None, radius: float | None, min_rows: in
     lasting = [count for count, radii in density(sample.blurred, min_rows).spells(_RADII) if len(radii) >= _LASTING]
     # Round groups that nearly touch last over few radii, yet have a valley between them.
     parted = most_real(search(sample, by_kmeans(sample.seed), None, silent)).real
-    real, fitted = lasting[0] if lasting else parted, density(sample.rows, min_rows)
+    real, fitted = max([parted, *lasting[:1]]), density(sample.rows, min_rows)
     least_share = 0 if radius else _LEAST_SHARE
     if radius is None:
         spells = fitted.spells(_FINER_RADII)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from payoff.arrays import Floats, Ints
-from payoff.models.patterns.clusters import Regions
+from payoff.models.patterns.clusters import Regions, nearest
 
-_MOST_STEPS = 100
+_MOST_STEPS, _FEW = 100, 4
 _ROWS_FOR_STARTS = 1500
 # A step that saves less than this share of the squared error ends the descent.
 _ROUGHLY, _CLOSELY = 1e-3, 1e-5
@@ -16,6 +16,8 @@ def kmeans(rows: Floats, k: int, starts: int, random: np.random.Generator) -> Re
     few = rows[random.permutation(len(rows))[:_ROWS_FOR_STARTS]]
     # Only the last start sees every row, and so a small, far group that the few might lack.
     seeds = [*(_seeds(few, k, random) for _ in range(starts - 1)), _seeds(rows, k, random)]
+    # Where most columns are noise, chance seldom gives a start along the one that is not.
+    seeds[:0] = _splits(few, k, random)
     tried = [_descend(few, centres, _ROUGHLY) for centres in seeds[:-1]]
     finalists = [min(tried, key=lambda each: each[1])[0], seeds[-1]] if tried else seeds
     best = min((_descend(rows, centres, _ROUGHLY) for centres in finalists), key=lambda each: each[1])[0]
@@ -44,6 +46,19 @@ def _seeds(rows: Floats, k: int, random: np.random.Generator) -> Floats:
         chosen.append(int(offers[best]))
         squares = after[best]
     return rows[chosen]
+
+
+def _splits(rows: Floats, k: int, random: np.random.Generator) -> list[Floats]:
+    """Starts from the flattest features alone, where groups are likeliest."""
+    centred = (rows - rows.mean(axis=0)) ** 2
+    peakedness = (centred**2 + 1e-12).mean(axis=0) / (centred.mean(axis=0) ** 2 + 1e-24)
+    starts = []
+    for feature in np.argsort(peakedness, kind="stable")[:2] if k <= _FEW else ():
+        values = rows[:, [feature]]
+        centres = _descend(values, _seeds(values, k, random), _ROUGHLY)[0]
+        if len(centres) == k:
+            starts.append(means(rows, nearest(values, centres)[0], k))
+    return starts
 
 
 def _descend(rows: Floats, centres: Floats, tolerance: float) -> tuple[Floats, float]:

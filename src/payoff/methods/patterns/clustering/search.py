@@ -1,7 +1,7 @@
 """Try each k on a sample, and keep the one that shows the most real groups."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ FOLDS = 4
 # The search goes on past the usual k while it is still finding groups.
 USUAL_K, MOST_CHOSEN, _PATIENCE = 10, 30, 4
 _SILHOUETTE_ROWS = 1500
+_RECURS = 0.7
 
 # From some rows to the way to cut them into k.
 Method = Callable[[Floats], Callable[[int], Regions]]
@@ -149,4 +150,6 @@ def _judged(sample: Sample, regions: Regions, refits: Sequence[Ints], chance: fl
         own = _matches(labels, refit)
         counts.append(found[np.ix_(own, own)])
     groups = real_groups(np.sum(counts, axis=0), np.bincount(labels, minlength=k))
-    return Trial(sample, regions, labels, refits, max(int(groups.max()) + 1, 1), groups, chance)
+    trial = Trial(sample, regions, labels, refits, max(int(groups.max()) + 1, 1), groups, chance)
+    # A piece that the refits do not share may have been credited with another's valley.
+    return trial if trial.real == 1 or joined(trial).stabilities.min() >= _RECURS else replace(trial, real=1)

@@ -147,10 +147,7 @@ def _comparisons(found: Clustering, records: Sequence[Record]) -> list[Block]:
     by_column = zip(*(cluster.traits for cluster in clusters), strict=True)
     columns = sorted(by_column, key=lambda traits: -max(trait.distance for trait in traits))[:_MOST_COLUMNS]
     header = ["Column", *_legend(found)[: len(clusters)]]
-    profiles = [
-        [own[0].column, *map(_profile_cell, own)]
-        for own in columns
-    ]
+    profiles = [[own[0].column, *map(_profile_cell, own)] for own in columns]
     cells = table.take(np.array([cluster.typical for cluster in clusters])).cells
     members = [["Row", *(str(each["typical"]) for each in records[: len(clusters)])]]
     for name in (own[0].column for own in columns):

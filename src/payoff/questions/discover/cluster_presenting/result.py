@@ -151,8 +151,10 @@ def _steps(found: Clustering) -> list[Finding]:
         findings.append(Finding("joined-clusters", message))
     if searched < found.described.table.sound_rows().sum():
         message = (
-            f"Searched and measured on {searched:,} rows drawn at random, and described on up to {DESCRIBED_ROWS:,}. "
-            "Every row was then placed and counted."
+            f"Searched and measured on a sample of {searched:,} rows, which avoids stray blanks. Every row was then "
+            "placed and counted."
+            + f" Profiles and rules use {DESCRIBED_ROWS:,}."
+            * (len(found.labels) > DESCRIBED_ROWS)
         )
         findings.append(Finding("sampled", message))
     if found.request.method != "kmeans" and len(regions.points) > 1:
