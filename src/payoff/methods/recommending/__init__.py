@@ -1,0 +1,1 @@
+"""Learning what to recommend, and judging it."""

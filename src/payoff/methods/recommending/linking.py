@@ -1,0 +1,187 @@
+"""The methods. Each links an item to the few that it most leads to, so that one rule makes lists and reasons."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array, vstack
+
+from payoff.arrays import Floats, Ints
+from payoff.chance import random_stream
+from payoff.models.patterns.histories import Histories, Sparse, sparse_rows
+from payoff.models.patterns.item_lists import LINKS_AN_ITEM, NONE, blocks, largest
+
+POPULARITY = "popularity"
+METHODS = {
+    POPULARITY: "The same best sellers for everyone",
+    "neighbours": "Items that the same users take",
+    "factors": "Items that suit the same hidden tastes",
+    "ridge": "A regression of each item on those taken before and beside it",
+    "content": "Items that are described alike",
+}
+# Dense work is over this many of the most popular items, however many there are.
+HEAD = 2_000
+# Events go together when they fall in one stretch of a user's history.
+_STRETCH, _UNTIMED_STRETCH = 25, 200
+_NEIGHBOUR_SHRINKAGE = 20
+_RIDGE_PENALTY, _NEXT_STRETCH_WEIGHT, _NEXT_EVENTS = 200, 0.5, 3
+_FACTORS, _POWER_STEPS = 32, 6
+# A borrowed link is trusted this much less than a learned one.
+_BORROWED = 0.5
+_NEW_ITEMS_AN_ITEM, _LOOK_ALIKES = 2, 5
+
+
+@dataclass(frozen=True)
+class Linker:
+    histories: Histories
+    content: Sparse | None
+    seed: int
+
+    def methods(self) -> list[str]:
+        return [name for name in METHODS if name != "content" or self.content is not None]
+
+    def links(self, method: str) -> Sparse:
+        """An item that a method knows nothing of borrows links from neighbours, or else from content."""
+        if method == POPULARITY:
+            return csr_array((self.histories.items,) * 2, dtype=np.float32)
+        links = getattr(self, f"_{method}")
+        if method in ("factors", "ridge"):
+            links = _filled(links, self._neighbours)
+        if self.content is not None:
+            links = _filled(links, self._content)
+            links = links + diags_array(_BORROWED * _strongest(links)) @ _pruned(
+                self.look_alikes.T.tocsr(), _NEW_ITEMS_AN_ITEM
+            )
+        return csr_array(links, dtype=np.float32).sorted_indices()
+
+    @cached_property
+    def popularity(self) -> Ints:
+        return self.histories.popularity()
+
+    @cached_property
+    def new_items(self) -> Ints:
+        return np.flatnonzero(np.bincount(self.histories.item, minlength=self.histories.items) == 0)
+
+    @cached_property
+    def look_alikes(self) -> Sparse:
+        """For each item with no events, the popular items that are described most like it."""
+        return self._to_head(self.new_items, self._likeness, _LOOK_ALIKES)
+
+    @cached_property
+    def _head(self) -> Ints:
+        return np.argsort(-self.popularity, kind="stable")[: min(HEAD, np.count_nonzero(self.popularity))]
+
+    @cached_property
+    def _liked(self) -> Histories:
+        return self.histories.take(self.histories.liked())
+
+    @cached_property
+    def _opens_stretch(self) -> Ints:
+        return np.flatnonzero(self._liked.places() % (_STRETCH if self._liked.age.any() else _UNTIMED_STRETCH) == 0)
+
+    @cached_property
+    def _stretches(self) -> Sparse:
+        """Stretches by items. A user's stretches are in a run, latest first."""
+        item = self._liked.item
+        lengths = np.diff(self._opens_stretch, append=len(item))
+        return sparse_rows(np.ones(len(item), np.float32), item, lengths, self.histories.items)
+
+    @cached_property
+    def _together(self) -> Floats:
+        head = self._stretches[:, self._head]
+        return (head.T @ head).toarray()
+
+    @cached_property
+    def _neighbours(self) -> Sparse:
+        """Cosine similarity, shrunk where it rests on few users."""
+        by_item, roots, parts = self._stretches.T.tocsr(), np.sqrt(self.popularity, dtype=np.float32), []
+        costs = np.minimum(by_item @ np.diff(self._stretches.indptr), len(roots)).astype(np.int64)
+        for rows in blocks(costs + LINKS_AN_ITEM):
+            shared = by_item[rows] @ self._stretches
+            source = np.repeat(np.arange(rows.start, rows.stop), np.diff(shared.indptr))
+            shared.data *= (source != shared.indices) / (roots[source] * roots[shared.indices] + _NEIGHBOUR_SHRINKAGE)
+            parts.append(_pruned(shared, LINKS_AN_ITEM))
+        return vstack(parts, format="csr")
+
+    @cached_property
+    def _factors(self) -> Sparse:
+        """The leading singular vectors, by subspace iteration."""
+        shape = (len(self._head), int(np.clip(len(self._head) // 8, 1, _FACTORS)))
+        factors = random_stream(self.seed, "factors").standard_normal(shape, np.float32)
+        for _ in range(_POWER_STEPS):
+            factors = np.linalg.qr(self._together @ factors)[0]
+        return self._within_head(factors @ factors.T)
+
+    @cached_property
+    def _ridge(self) -> Sparse:
+        """Steck's closed form (EASE, 2019), with what came next added to the targets. No item may predict itself."""
+        from scipy.linalg import inv
+
+        penalty = _RIDGE_PENALTY * np.eye(len(self._head), dtype=np.float32)
+        inverse = inv(self._together + penalty, check_finite=False)
+        # Off the diagonal, this is inverse @ (together + following).
+        weights = inverse @ (self._following() - penalty)
+        weights -= inverse * ((np.diag(weights) + 1) / np.diag(inverse))
+        return self._within_head(weights)
+
+    def _following(self) -> Floats:
+        """How often one popular item came soon after another."""
+        liked, head = self._liked, self._head
+        counts = np.zeros((len(head), len(head)), np.float32)
+        if not liked.age.any():
+            return counts
+        owner, stretches = liked.user[self._opens_stretch], self._stretches[:, head]
+        later = np.flatnonzero(owner[1:] == owner[:-1])
+        counts += _NEXT_STRETCH_WEIGHT * (stretches[later + 1].T @ stretches[later]).toarray()
+        for lag in range(1, _NEXT_EVENTS + 1):
+            later = np.flatnonzero((liked.user[lag:] == liked.user[:-lag]) & (liked.age[lag:] > liked.age[:-lag]))
+            steps = (np.full(len(later), 1 / lag, np.float32), (liked.item[later + lag], liked.item[later]))
+            counts += csr_array(steps, shape=(liked.items,) * 2)[head][:, head].toarray()
+        return counts
+
+    @cached_property
+    def _content(self) -> Sparse:
+        """Among items that are alike, the more popular comes first."""
+        appeal = np.sqrt(self.popularity[self._head], dtype=np.float32)
+        return self._to_head(np.arange(self.histories.items), lambda items: self._likeness(items) * appeal)
+
+    def _likeness(self, items: Ints) -> Floats:
+        assert self.content is not None
+        return (self.content[items] @ self.content[self._head].T).toarray()
+
+    def _within_head(self, weights: Floats) -> Sparse:
+        order = np.argsort(self._head)
+        sources = self._head[order]
+        return self._to_head(sources, lambda items: weights[order[np.searchsorted(sources, items)]])
+
+    def _to_head(self, sources: Ints, weigh: Callable[[Ints], Floats], most: int = LINKS_AN_ITEM) -> Sparse:
+        """The strongest links from these items, in rising order, to the head."""
+        most, parts = min(most, len(self._head)), []
+        lengths = np.zeros(self.histories.items, np.int64)
+        for rows in blocks(np.full(len(sources), len(self._head))):
+            weights = weigh(sources[rows]) * (sources[rows, None] != self._head)
+            best = np.argpartition(-weights, most - 1, axis=1)[:, :most]
+            weights = np.take_along_axis(weights, best, 1)
+            lengths[sources[rows]] = (weights > 0).sum(axis=1)
+            parts.append((weights[weights > 0], self._head[best[weights > 0]]))
+        values, targets = map(np.concatenate, zip(*parts, strict=True))
+        return sparse_rows(values, targets, lengths, len(lengths))
+
+
+def _pruned(links: Sparse, most: int) -> Sparse:
+    found = largest(links, most)
+    kept = found[found != NONE]
+    return sparse_rows(links.data[kept], links.indices[kept], (found != NONE).sum(axis=1), links.shape[1])
+
+
+def _strongest(links: Sparse) -> Floats:
+    return links.max(axis=1).toarray().ravel()
+
+
+def _filled(links: Sparse, spare: Sparse) -> Sparse:
+    """Empty rows take the spare's, brought to the same scale."""
+    own, other = _strongest(links), _strongest(spare)
+    both = (own > 0) & (other > 0)
+    scale = _BORROWED * np.median(own[both] / other[both]) if both.any() else 1.0
+    return links + diags_array(((own == 0) * scale).astype(np.float32)) @ spare

@@ -1,0 +1,128 @@
+"""The race. Half of the tested users choose the winner, and the other half give every figure that is shown."""
+
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from payoff.arrays import Floats, Ints, Mask
+from payoff.chance import random_stream
+from payoff.errors import InputError
+from payoff.measures.intervals import Estimate, interval
+from payoff.measures.ranked_lists import ndcg, recall, tail_coverage
+from payoff.methods.recommending.linking import POPULARITY, Linker
+from payoff.methods.recommending.rating import RATING_METHODS, fit_ratings
+from payoff.models.patterns.histories import Histories, Sparse
+from payoff.models.patterns.item_lists import NONE, best_items
+from payoff.progress import Progress
+
+FEWEST_TESTED, MOST_TESTED = 20, 4_000
+_HELD_OUT = 5
+
+
+@dataclass(frozen=True)
+class Trial:
+    earlier: Histories
+    # The tested users' events, kept and held out, with those users numbered from 0.
+    known: Histories
+    held: Histories
+    is_by_time: bool
+
+    @property
+    def judges(self) -> Mask:
+        return np.arange(self.held.users) % 2 == 1
+
+
+@dataclass(frozen=True)
+class Standing:
+    ndcg: Estimate
+    recall: Estimate
+    hit_rate: Estimate
+    # In NDCG, over popularity, user by user.
+    gain: Estimate
+    tail_coverage: float
+
+
+@dataclass(frozen=True)
+class Race:
+    winner: str
+    standings: dict[str, Standing]
+    judges: int
+    is_by_time: bool
+    rating_winner: str | None
+    rmse: dict[str, Estimate]
+
+
+def hold_out(histories: Histories, seed: int) -> Trial:
+    """Each tested user's latest fifth, with no moment cut in two; a random fifth where times cannot order them."""
+    user, lengths = histories.user, histories.lengths()
+    fifth, random = -(-lengths // _HELD_OUT), random_stream(seed, "tested users")
+    # Events of one moment are already in random order.
+    for is_by_time, age in ((True, histories.age), (False, histories.places())):  # noqa: B007
+        is_late = (age < fifth[user]) & (age < age[np.cumsum(lengths)[user] - 1])
+        if len(able := np.unique(user[is_late & histories.liked()])) >= FEWEST_TESTED:
+            break
+    else:
+        raise InputError(
+            f"recommend needs {FEWEST_TESTED} users with two or more different items, and found {len(able)}. "
+            "Check --user and --item, or give a longer history."
+        )
+    tested = random.permutation(able)[:MOST_TESTED]
+    is_held = is_late & np.isin(user, tested)
+    earlier = histories.take(~is_held)
+    if not earlier.liked().any():
+        raise InputError("all but the latest ratings are dislikes, so there is nothing to learn from. Drop --rating.")
+    if is_by_time:
+        earlier = msgspec.structs.replace(
+            earlier, age=earlier.age - np.bincount(user[is_held], minlength=len(lengths))[earlier.user]
+        )
+    return Trial(earlier, earlier.of(tested), histories.take(is_held).of(tested), is_by_time)
+
+
+def run_race(histories: Histories, content: Sparse | None, top: int, seed: int, progress: Progress) -> Race:
+    trial = hold_out(histories, seed)
+    linker, judges = Linker(trial.earlier, content, seed), trial.judges
+    liked = trial.held.take(trial.held.liked())
+    wanted, gains, standings = liked.lengths(), {}, {}
+    for done, method in enumerate(methods := linker.methods()):
+        progress(f"Trying {method}", done / (len(methods) + 1))
+        lists = best_items(trial.known, linker.links(method), linker.popularity, min(top, histories.items))
+        hits = _hits(lists, liked)
+        gains[method] = ndcg(hits, wanted)
+        shares = (_share(each[judges]) for each in (gains[method], recall(hits, wanted), hits.any(axis=1)))
+        gain = _mean((gains[method] - gains[POPULARITY])[judges])
+        standings[method] = Standing(
+            next(shares), next(shares), next(shares), gain, tail_coverage(lists[judges], linker.popularity)
+        )
+    winner = max(gains, key=lambda method: gains[method][~judges].mean())
+    rating_winner, rmse = None, dict[str, Estimate]()
+    if histories.rating is not None:
+        progress("Predicting ratings", len(methods) / (len(methods) + 1))
+        rating_winner, rmse = _race_ratings(trial, seed)
+    return Race(winner, standings, int(judges.sum()), trial.is_by_time, rating_winner, rmse)
+
+
+def _hits(lists: Ints, wanted: Histories) -> Mask:
+    pairs = np.arange(len(lists))[:, None] * wanted.items + lists
+    return np.isin(pairs, wanted.user * wanted.items + wanted.item) & (lists != NONE)
+
+
+def _race_ratings(trial: Trial, seed: int) -> tuple[str, dict[str, Estimate]]:
+    held, judges, choosing, rmse = trial.held, trial.judges, {}, {}
+    counts = held.lengths()[judges]
+    for method in RATING_METHODS:
+        predicted = fit_ratings(trial.earlier, method, seed).predicted(trial.known, held.user, held.item)
+        squares = np.bincount(held.user, (predicted - held.rating) ** 2)
+        choosing[method], mean = squares[~judges].sum(), float(squares[judges].sum() / counts.sum())
+        # A user's errors go together, so the interval counts users.
+        spread = interval(mean, (squares[judges] - mean * counts) / counts.sum())
+        rmse[method] = spread.mapped(lambda square: max(square, 0) ** 0.5)
+    return min(choosing, key=choosing.__getitem__), rmse
+
+
+def _mean(values: Floats) -> Estimate:
+    return interval(float(values.mean()), (values - values.mean()) / len(values))
+
+
+def _share(values: Floats) -> Estimate:
+    return _mean(values).mapped(lambda share: min(max(share, 0.0), 1.0))

@@ -1,0 +1,83 @@
+"""Who took which item, and how long ago."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from payoff.arrays import Floats, Ints, Mask
+
+# SciPy's sparse rows, which have no type annotations.
+Sparse = Any
+
+
+class Histories(msgspec.Struct, frozen=True):
+    """One event for each user and item, sorted by user and then latest first."""
+
+    users: int
+    items: int
+    user: np.ndarray
+    item: np.ndarray
+    # How many of the user's events came later. Events of one moment share an age, and all are 0 without a time.
+    age: np.ndarray
+    rating: np.ndarray | None = None
+    # A rating below this is a dislike.
+    liked_from: float = 0.0
+
+    def lengths(self) -> Ints:
+        return np.bincount(self.user, minlength=self.users)
+
+    def places(self) -> Ints:
+        """Each event's place in its user's history, from 0 for the latest."""
+        return runs(self.lengths())
+
+    def liked(self) -> Mask:
+        return np.ones(len(self.user), bool) if self.rating is None else self.rating >= self.liked_from
+
+    def popularity(self) -> Ints:
+        return np.bincount(self.item[self.liked()], minlength=self.items)
+
+    def take(self, events: Mask | Ints) -> "Histories":
+        rating = None if self.rating is None else self.rating[events]
+        return msgspec.structs.replace(
+            self, user=self.user[events], item=self.item[events], age=self.age[events], rating=rating
+        )
+
+    def of(self, users: Ints) -> "Histories":
+        """The histories of these users, numbered in this order. An unknown user, -1, has none."""
+        first, end = np.searchsorted(self.user, users), np.searchsorted(self.user, users, side="right")
+        taken = self.take(np.repeat(first, end - first) + runs(end - first))
+        return msgspec.structs.replace(taken, users=len(users), user=np.repeat(np.arange(len(users)), end - first))
+
+    def matrix(self, values: Floats) -> Sparse:
+        """Users by items, with a value for each event."""
+        return sparse_rows(values, self.item, self.lengths(), self.items)
+
+
+def sparse_rows(values: Floats, columns: Ints, lengths: Ints, width: int) -> Sparse:
+    return csr_array((values, columns, np.append(0, np.cumsum(lengths))), shape=(len(lengths), width))
+
+
+def runs(lengths: Ints) -> Ints:
+    """0, 1, 2 ... afresh for each length."""
+    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+
+
+def gather(
+    shape: tuple[int, int], user: Ints, item: Ints, time: Floats, rating: Floats | None, ties: Floats | None = None
+) -> Histories:
+    """An item taken again keeps its first time and its last rating. `ties` orders a user's events of one moment."""
+    events = pl.DataFrame({"pair": user.astype(np.int64) * shape[1] + item, "time": time, "rating": rating})
+    events = events.sort("pair", "time", maintain_order=True)
+    is_first = np.diff(pair := events["pair"].to_numpy(), prepend=-1) != 0
+    user, item = np.divmod(pair[is_first], shape[1])
+    time = events["time"].to_numpy()[is_first]
+    keys = pl.DataFrame({"user": user, "ago": -time, "tie": item if ties is None else ties[: len(item)]})
+    order = keys.select(pl.arg_sort_by("user", "ago", "tie")).to_series().to_numpy()
+    time, place = time[order], runs(np.bincount(user))
+    opens_moment = (place == 0) | (time != np.roll(time, 1))
+    age = place[np.maximum.accumulate(np.where(opens_moment, np.arange(len(time)), 0))]
+    last = None if rating is None else events["rating"].to_numpy()[np.roll(is_first, -1)][order]
+    return Histories(*shape, user.astype(np.int32), item[order].astype(np.int32), age.astype(np.int32), last)

@@ -1,0 +1,47 @@
+from typing import Annotated, Unpack
+
+from payoff.errors import InputError
+from payoff.options import Learning, Output, Reading, Source, seed_of
+from payoff.progress import progress_bar
+from payoff.questions.question import question
+from payoff.results.result import Result
+
+
+class RecommendOptions(Learning, Reading, Output, total=False):
+    user: Annotated[str, "COL", "Who bought or rated, such as the customer."]
+    item: Annotated[str, "COL", "What was bought or rated."]
+    rating: Annotated[str, "COL", "How much it was liked. Without it, every row is a purchase."]
+    time: Annotated[str, "COL", "When it happened. Found by itself where there is plainly one such column."]
+    items: Annotated[Source, "FILE", "A table with a row an item: its title, and columns that describe it."]
+    top: Annotated[int, "N", "How many items to recommend to each user. The default is 10."]
+
+
+@question
+def recommend(table: Source, **options: Unpack[RecommendOptions]) -> Result:
+    """Recommend items to each user, from purchases or ratings.
+
+    TABLE has a row for each purchase or rating. Popularity, neighbours, latent factors, a ridge model and, with
+    --items, content race to foresee each user's latest events. The winner lists items that the user has not had,
+    each with its reason.
+
+    Example: payoff recommend orders.csv --user customer --item product --items products.csv --out lists
+    """
+    from payoff.methods.recommending.fitting import fit_recommender
+    from payoff.methods.recommending.shop import read_shop
+    from payoff.models.patterns.recommender import MOST_TOP
+    from payoff.questions.discover.recommend_result import present_recommendations
+    from payoff.tables.read import read_table
+
+    top, seed = str(options.get("top", 10)), seed_of(options)
+    if not top.isdecimal() or not 1 <= int(top) <= MOST_TOP:
+        raise InputError(f"--top is a whole number from 1 to {MOST_TOP:,}, not {top}.")
+    with progress_bar() as progress:
+        progress("Reading", 0)
+        events = read_table(table, options)
+        items = read_table(options["items"], {}, frame_name="the table of items") if "items" in options else None
+        shop = read_shop(events, items, options, seed)
+        fitted = fit_recommender(shop, int(top), events.derivations, seed, progress)
+        progress("Making the lists", 0.85)
+        rows, _ = fitted.model.lists(shop.histories, shop.users)
+    inputs = [dict(each.source) for each in (events, items) if each is not None]
+    return present_recommendations(fitted, rows, [*shop.findings, *events.all_findings()], inputs, options)
