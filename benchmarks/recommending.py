@@ -15,7 +15,12 @@ COLUMNS = ("--user", "userId", "--item", "movieId")
 def commands(data: Path, events: Path) -> dict[str, tuple[object, ...]]:
     ours = (PAYOFF, "recommend", events, *COLUMNS, "--rows", LISTS)
     return {
-        "`implicit` ALS": (peer_python("implicit", "implicit", "pandas"), HERE / "peers/implicit_als.py", events, LISTS),
+        "`implicit` ALS": (
+            peer_python("implicit", "implicit", "pandas"),
+            HERE / "peers/implicit_als.py",
+            events,
+            LISTS,
+        ),
         "`recommend`": ours,
         "with `--rating` and `--items`": (*ours, "--rating", "rating", "--items", data / "movielens_movies.csv"),
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import inv
 from scipy.sparse import csr_array, diags_array, vstack
 
 from payoff.arrays import Floats, Ints
@@ -21,7 +22,7 @@ METHODS = {
     "content": "Items that are described alike",
 }
 # Dense work is over this many of the most popular items, however many there are.
-HEAD = 2_000
+HEAD = 1_500
 # Events go together when they fall in one stretch of a user's history.
 _STRETCH, _UNTIMED_STRETCH = 25, 200
 _NEIGHBOUR_SHRINKAGE = 20
@@ -116,8 +117,6 @@ class Linker:
     @cached_property
     def _ridge(self) -> Sparse:
         """Steck's closed form (EASE, 2019), with what came next added to the targets. No item may predict itself."""
-        from scipy.linalg import inv
-
         penalty = _RIDGE_PENALTY * np.eye(len(self._head), dtype=np.float32)
         inverse = inv(self._together + penalty, check_finite=False)
         # Off the diagonal, this is inverse @ (together + following).
@@ -134,10 +133,14 @@ class Linker:
         owner, stretches = liked.user[self._opens_stretch], self._stretches[:, head]
         later = np.flatnonzero(owner[1:] == owner[:-1])
         counts += _NEXT_STRETCH_WEIGHT * (stretches[later + 1].T @ stretches[later]).toarray()
+        place = np.full(liked.items, NONE)
+        place[head] = np.arange(len(head))
+        place = place[liked.item]
         for lag in range(1, _NEXT_EVENTS + 1):
             later = np.flatnonzero((liked.user[lag:] == liked.user[:-lag]) & (liked.age[lag:] > liked.age[:-lag]))
-            steps = (np.full(len(later), 1 / lag, np.float32), (liked.item[later + lag], liked.item[later]))
-            counts += csr_array(steps, shape=(liked.items,) * 2)[head][:, head].toarray()
+            first, then = place[later + lag], place[later]
+            in_head = (first != NONE) & (then != NONE)
+            np.add.at(counts.ravel(), (first * len(head) + then)[in_head], np.float32(1 / lag))
         return counts
 
     @cached_property
@@ -176,7 +179,9 @@ def _pruned(links: Sparse, most: int) -> Sparse:
 
 
 def _strongest(links: Sparse) -> Floats:
-    return links.max(axis=1).toarray().ravel()
+    strongest, filled = np.zeros(links.shape[0], np.float32), np.diff(links.indptr) > 0
+    strongest[filled] = np.maximum.reduceat(links.data, links.indptr[:-1][filled])
+    return strongest
 
 
 def _filled(links: Sparse, spare: Sparse) -> Sparse:

@@ -16,7 +16,7 @@ from payoff.models.patterns.histories import Histories, Sparse
 from payoff.models.patterns.item_lists import NONE, best_items
 from payoff.progress import Progress
 
-FEWEST_TESTED, MOST_TESTED = 20, 4_000
+FEWEST_TESTED, MOST_TESTED = 20, 2_000
 _HELD_OUT = 5
 
 
@@ -49,7 +49,11 @@ class Race:
     standings: dict[str, Standing]
     judges: int
     is_by_time: bool
-    rating_winner: str | None
+
+
+@dataclass(frozen=True)
+class RatingRace:
+    winner: str
     rmse: dict[str, Estimate]
 
 
@@ -79,27 +83,22 @@ def hold_out(histories: Histories, seed: int) -> Trial:
     return Trial(earlier, earlier.of(tested), histories.take(is_held).of(tested), is_by_time)
 
 
-def run_race(histories: Histories, content: Sparse | None, top: int, seed: int, progress: Progress) -> Race:
-    trial = hold_out(histories, seed)
+def race_lists(trial: Trial, content: Sparse | None, top: int, seed: int, progress: Progress) -> Race:
     linker, judges = Linker(trial.earlier, content, seed), trial.judges
     liked = trial.held.take(trial.held.liked())
     wanted, gains, standings = liked.lengths(), {}, {}
     for done, method in enumerate(methods := linker.methods()):
-        progress(f"Trying {method}", done / (len(methods) + 1))
-        lists = best_items(trial.known, linker.links(method), linker.popularity, min(top, histories.items))
+        progress(f"Trying {method}", done / len(methods))
+        lists = best_items(trial.known, linker.links(method), linker.popularity, min(top, liked.items))
         hits = _hits(lists, liked)
         gains[method] = ndcg(hits, wanted)
-        shares = (_share(each[judges]) for each in (gains[method], recall(hits, wanted), hits.any(axis=1)))
+        shares = (_share(each[judges]) for each in (gains[method], recall(hits, wanted), np.asarray(hits.any(axis=1))))
         gain = _mean((gains[method] - gains[POPULARITY])[judges])
         standings[method] = Standing(
             next(shares), next(shares), next(shares), gain, tail_coverage(lists[judges], linker.popularity)
         )
     winner = max(gains, key=lambda method: gains[method][~judges].mean())
-    rating_winner, rmse = None, dict[str, Estimate]()
-    if histories.rating is not None:
-        progress("Predicting ratings", len(methods) / (len(methods) + 1))
-        rating_winner, rmse = _race_ratings(trial, seed)
-    return Race(winner, standings, int(judges.sum()), trial.is_by_time, rating_winner, rmse)
+    return Race(winner, standings, int(judges.sum()), trial.is_by_time)
 
 
 def _hits(lists: Ints, wanted: Histories) -> Mask:
@@ -107,7 +106,7 @@ def _hits(lists: Ints, wanted: Histories) -> Mask:
     return np.isin(pairs, wanted.user * wanted.items + wanted.item) & (lists != NONE)
 
 
-def _race_ratings(trial: Trial, seed: int) -> tuple[str, dict[str, Estimate]]:
+def race_ratings(trial: Trial, seed: int) -> RatingRace:
     held, judges, choosing, rmse = trial.held, trial.judges, {}, {}
     counts = held.lengths()[judges]
     for method in RATING_METHODS:
@@ -117,7 +116,7 @@ def _race_ratings(trial: Trial, seed: int) -> tuple[str, dict[str, Estimate]]:
         # A user's errors go together, so the interval counts users.
         spread = interval(mean, (squares[judges] - mean * counts) / counts.sum())
         rmse[method] = spread.mapped(lambda square: max(square, 0) ** 0.5)
-    return min(choosing, key=choosing.__getitem__), rmse
+    return RatingRace(min(choosing, key=choosing.__getitem__), rmse)
 
 
 def _mean(values: Floats) -> Estimate:

@@ -40,8 +40,16 @@ def read_shop(table: Table, items: Table | None, options: Mapping[str, Any], see
     if not len(log.time):
         raise InputError(f"no row of {table.name} is a whole event. Check --user, --item and --rating.")
     catalogue = read_catalogue(log.item, items)
+    # Users that are numbered come in their numbers' order.
+    order = (
+        log.user.levels.cast(pl.Int64, strict=False)
+        .to_frame("number")
+        .select(pl.arg_sort_by("number", maintain_order=True))
+        .to_series()
+        .to_numpy()
+    )
     shape, ties = (len(log.user.levels), len(catalogue.items)), random_stream(seed, "ties").random(len(log.time))
-    histories = gather(shape, log.user.codes, log.item.codes, log.time, log.rating, ties)
+    histories = gather(shape, np.argsort(order)[log.user.codes], log.item.codes, log.time, log.rating, ties)
     if repeats := len(log.time) - len(histories.user):
         message = f"{words.count(repeats, 'row')} repeated a user's item. Each item counts once for a user."
         findings.append(Finding("repeats", message, (columns.item.name,), routine=True))
@@ -49,11 +57,13 @@ def read_shop(table: Table, items: Table | None, options: Mapping[str, Any], see
         histories = msgspec.structs.replace(histories, liked_from=_liked_from(histories.rating))
         if dislikes := int((~histories.liked()).sum()):
             message = (
-                f"A {columns.rating.name} below {words.number(histories.liked_from)} was read as a dislike "
+                f"In {columns.rating.name}, a value below {words.number(histories.liked_from)} was read as a dislike "
                 f"({dislikes:,} of them): it leads to no recommendation, and is never a hit."
             )
             findings.append(Finding("dislikes", message, (columns.rating.name,), routine=True))
-    return Shop(columns, log.user.levels, catalogue, histories, [*findings, *log.findings, *catalogue.findings])
+    return Shop(
+        columns, log.user.levels.gather(order), catalogue, histories, [*findings, *log.findings, *catalogue.findings]
+    )
 
 
 def _liked_from(ratings: Floats) -> float:

@@ -57,7 +57,8 @@ class Histories(msgspec.Struct, frozen=True):
 
 
 def sparse_rows(values: Floats, columns: Ints, lengths: Ints, width: int) -> Sparse:
-    return csr_array((values, columns, np.append(0, np.cumsum(lengths))), shape=(len(lengths), width))
+    starts = np.append(0, np.cumsum(lengths)).astype(np.int32)
+    return csr_array((values, columns.astype(np.int32), starts), shape=(len(lengths), width))
 
 
 def runs(lengths: Ints) -> Ints:

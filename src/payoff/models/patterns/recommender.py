@@ -9,6 +9,7 @@ import polars as pl
 
 from payoff import words
 from payoff.arrays import Ints
+from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.models.form_checks import require, require_places
 from payoff.models.patterns.event_log import LogColumns, places_among, read_log
@@ -44,7 +45,7 @@ class Recommender(PatternModel, frozen=True, kw_only=True):
         """The table has users, or users' events, which come after any that the model holds."""
         named = table.typed_as(self.columns.user).values.drop_nulls().unique(maintain_order=True)
         known = places_among(named, pl.Series(self.users), self.columns.user)
-        histories, findings = self.histories.of(known), []
+        histories, findings = self.histories.of(known), list[Finding]()
         if table.find(self.columns.item.name):
             histories, findings = self._with_events(histories, named, table)
         elif blank := table.typed_as(self.columns.user).values.null_count():
@@ -54,6 +55,10 @@ class Recommender(PatternModel, frozen=True, kw_only=True):
             message = f"Nothing is known of {words.count(strangers, 'user')}, so they get the most popular items."
             findings.append(Finding("new-users", message, (self.columns.user.name,)))
         rows, firsts = self.lists(histories, named)
+        if not firsts:
+            raise InputError(
+                f"{table.name} names no {self.columns.user.name} with an item left to try. Add some users."
+            )
         return Applied(rows, findings, firsts)
 
     def _with_events(self, held: Histories, named: pl.Series, table: Table) -> tuple[Histories, list[Finding]]:
@@ -114,8 +119,6 @@ class Recommender(PatternModel, frozen=True, kw_only=True):
         return sentences.gather(np.where(cause == NONE, 2 * len(shown) + item, is_new * len(shown) + cause))
 
     def in_words(self, rows: int, labels: Counter[str]) -> str:
-        if not labels:
-            return "There is nothing to recommend: the table names no user with an item left to try."
         first, count = labels.most_common(1)[0]
         return (
             f"Recommended up to {words.count(self.top, 'item')} to each of {words.count(labels.total(), 'user')}. "

@@ -10,7 +10,7 @@ from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.recommending.fitting import Fitted
 from payoff.methods.recommending.linking import METHODS, POPULARITY
-from payoff.methods.recommending.race import Race
+from payoff.methods.recommending.race import Race, RatingRace
 from payoff.methods.recommending.rating import AVERAGE
 from payoff.models.patterns.recommender import Recommender
 from payoff.results.page import Bar, Bars, Block, Page, Section, Sheet, Tile, sheet
@@ -23,7 +23,7 @@ _SHOWN, _USERS_SHOWN, _RANKS_SHOWN = 10, 4, 3
 def present_recommendations(
     fitted: Fitted, rows: Rows, findings: list[Finding], inputs: list[dict[str, Any]], options: Mapping[str, Any]
 ) -> Result:
-    model, race = fitted.model, fitted.race
+    model, race, rated = fitted.model, fitted.race, fitted.rating_race
     best = race.standings[race.winner]
     figures = {
         "ndcg": best.ndcg,
@@ -32,7 +32,7 @@ def present_recommendations(
         "tail_coverage": Estimate(best.tail_coverage),
         "popularity_ndcg": race.standings[POPULARITY].ndcg,
         "ndcg_gain": best.gain,
-        **({"rmse": race.rmse[race.rating_winner]} if race.rating_winner else {}),
+        **({"rmse": rated.rmse[rated.winner]} if rated else {}),
         "users": Estimate(len(model.users)),
         "items": Estimate(len(model.items)),
     }
@@ -45,7 +45,11 @@ def present_recommendations(
         | {"ndcg": each.ndcg.value, "recall": each.recall.value, "hit_rate": each.hit_rate.value}
         for name, each in race.standings.items()
     ]
-    ratings = [{"name": name, "chosen": name == race.rating_winner, "rmse": e.value} for name, e in race.rmse.items()]
+    ratings = (
+        [{"name": name, "chosen": name == rated.winner, "rmse": each.value} for name, each in rated.rmse.items()]
+        if rated
+        else []
+    )
     saved = quote(str(Path(options["out"]) / MODEL)) if "out" in options else None
     return Result(
         headline=_headline(model, race),
@@ -55,14 +59,14 @@ def present_recommendations(
         provenance={"inputs": inputs},
         model=model,
         row_table=rows,
-        summary=[_race_sheet(model, race, brief=True), *_rating_sheets(race)],
+        summary=[_race_sheet(model, race, brief=True), *_rating_sheets(rated)],
         next_step=(
             f"Next: payoff score {saved} users.csv --rows lists.csv, for a table of users or of their new events. "
             "To learn what the lists add to sales, try them on a random half with payoff assign."
             if saved
             else "Next: add --out FOLDER to write the lists, the report and the model."
         ),
-        page=lambda: _page(model, race, rows, new_items),
+        page=lambda: _page(model, race, rated, rows, new_items),
     )
 
 
@@ -82,7 +86,7 @@ def _headline(model: Recommender, race: Race) -> str:
         lead = lead.replace("Recommended", "Recommended up to")
     found = f"For {hit} of users, the list held something that they {taken}"
     if race.winner == POPULARITY:
-        return f"{lead} No method beat the best sellers, so the lists are of those. {found.rstrip(',')}."
+        return f"{lead} Best sellers won the race, so the lists are of those. {found.rstrip(',')}."
     doubt = "" if _is_better(race) else " The gap may be chance."
     return f"{lead} {found.rstrip(',')}, against {usual} for a list of best sellers.{doubt}"
 
@@ -132,22 +136,24 @@ def _race_sheet(model: Recommender, race: Race, *, brief: bool = False) -> Sheet
     )
 
 
-def _rating_sheets(race: Race) -> list[Sheet]:
-    if race.rating_winner is None:
+def _rating_sheets(race: RatingRace | None) -> list[Sheet]:
+    if race is None:
         return []
-    error, usual = (words.rounded(race.rmse[name].value, 2) for name in (race.rating_winner, AVERAGE))
+    error, usual = (words.rounded(race.rmse[name].value, 2) for name in (race.winner, AVERAGE))
     return [
         sheet(
             "Predicted ratings",
             f"They are typically off by {error}, against {usual} for the average rating.",
             race.rmse,
             {"Method": lambda name: name, "RMSE": lambda name: _ranged(race.rmse[name])},
-            highlight=list(race.rmse).index(race.rating_winner),
+            highlight=list(race.rmse).index(race.winner),
         )
     ]
 
 
-def _page(model: Recommender, race: Race, rows: Rows, new_items: list[dict[str, Any]]) -> Page:
+def _page(
+    model: Recommender, race: Race, rated: RatingRace | None, rows: Rows, new_items: list[dict[str, Any]]
+) -> Page:
     best, usual = race.standings[race.winner], race.standings[POPULARITY]
     tiles = [
         Tile(
@@ -161,7 +167,7 @@ def _page(model: Recommender, race: Race, rows: Rows, new_items: list[dict[str, 
             words.percent(best.tail_coverage),
             f"best sellers: {words.percent(usual.tail_coverage)}",
         ),
-        Tile("Method", race.winner.capitalize(), f"the best of {len(race.standings)}"),
+        Tile("Method", race.winner.capitalize(), f"chosen from {len(race.standings)}"),
     ]
     hits = [
         Bar(name.capitalize(), rate.value, words.percent(rate.value), "", rate.low, rate.high, name == race.winner)
@@ -175,7 +181,7 @@ def _page(model: Recommender, race: Race, rows: Rows, new_items: list[dict[str, 
         )
         columns = {"New item": lambda each: each["title"], "Most like": lambda each: each["most_like"]}
         lists.append(sheet("New items", sentence, new_items[:_SHOWN], columns))
-    sections = [Section("The lists", lists), Section("The test", [_race_sheet(model, race), *_rating_sheets(race)])]
+    sections = [Section("The lists", lists), Section("The test", [_race_sheet(model, race), *_rating_sheets(rated)])]
     return Page(tiles, [lead, _most_listed(model, rows)], sections, holds_rows=True)
 
 
