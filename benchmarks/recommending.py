@@ -1,4 +1,4 @@
-"""`recommend` on MovieLens beside implicit's ALS: NDCG@10 on each user's latest fifth, judged from outside, and time."""
+"""`recommend` on MovieLens beside ALS from implicit: NDCG@10 on each user's latest fifth, and time."""
 
 import sys
 from pathlib import Path
