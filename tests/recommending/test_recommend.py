@@ -91,6 +91,12 @@ def test_row_order_and_the_spelling_of_time_do_not_matter(result):
     assert payoff.recommend(dated, **COLUMNS, rating="stars", items=ITEMS, top=5).rows.equals(result.rows)
 
 
+def test_a_spreadsheets_numbers_give_the_same_lists():
+    plain = orders().with_columns(pl.col("customer").cast(int), pl.col("sku_id").rank("dense"))
+    saved = plain.cast(float).with_columns(pl.col("timestamp") / 86_400 + 25_569)
+    assert payoff.recommend(saved, **COLUMNS).rows.equals(payoff.recommend(plain, **COLUMNS).rows)
+
+
 def test_a_date_of_birth_is_not_the_time():
     born = orders().drop("timestamp").with_columns(born="19" + pl.col("customer").str.slice(2) + "-01-15")
     assert "no-time" in codes(payoff.recommend(born, **COLUMNS))

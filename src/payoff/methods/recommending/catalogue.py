@@ -11,7 +11,7 @@ from payoff import words
 from payoff.arrays import Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
-from payoff.models.patterns.event_log import places_among
+from payoff.models.patterns.event_log import labels_of, places_among
 from payoff.models.patterns.histories import Sparse
 from payoff.models.patterns.item_lists import NONE
 from payoff.tables.column import Column, Field
@@ -57,7 +57,7 @@ def read_catalogue(taken: Field, table: Table | None) -> Catalogue:
 def _key(taken: Field, table: Table) -> Field:
     """The column of the same name or, failing that, the one that holds most of the items."""
     names = [found] if (found := table.find(taken.name)) else table.names
-    fields = [table.typed_as(msgspec.structs.replace(taken.column, name=name)) for name in names]
+    fields = [labels_of(table, msgspec.structs.replace(taken.column, name=name)) for name in names]
     shares = [(places_among(taken.levels, field.levels, taken.column) != NONE).mean() for field in fields]
     if max(shares) <= (0 if found else 0.5):
         raise InputError(

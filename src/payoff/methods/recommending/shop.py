@@ -17,6 +17,7 @@ from payoff.methods.recommending.catalogue import Catalogue, read_catalogue
 from payoff.models.patterns.event_log import LogColumns, read_log
 from payoff.models.patterns.histories import Histories, gather
 from payoff.tables.column import Column
+from payoff.tables.dates import LIKELY_SERIALS
 from payoff.tables.identifiers import is_named_as_code, name_words
 from payoff.tables.table import Table
 
@@ -111,7 +112,8 @@ def _find_time(table: Table, named: Mapping[str, str]) -> tuple[Column | None, l
             return True
         numbers = table.cells.get_column(name).cast(pl.Float64, strict=False)
         is_named = not _TIME_WORDS.isdisjoint(name_words(name))
-        return is_named and (numbers > _EARLIEST_UNIX_TIME).sum() > len(table) / 2
+        is_moment = (numbers > _EARLIEST_UNIX_TIME) | numbers.is_between(*LIKELY_SERIALS)
+        return is_named and is_moment.sum() > len(table) / 2
 
     found = [name for name in table.names if name not in named.values() and is_time(name)]
     # A date of birth or of release belongs to the user or the item, and tells nothing of when an event happened.

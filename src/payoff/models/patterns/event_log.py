@@ -1,6 +1,6 @@
 """Reading users, items, times and ratings from a table, alike for learning and for scoring."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
@@ -33,8 +33,17 @@ class Log:
     findings: list[Finding]
 
 
+def labels_of(table: Table, column: Column) -> Field:
+    """Without the .0 that whole numbers gain in a column with a blank."""
+    field = table.typed_as(column)
+    if not field.values.str.ends_with(".0").any():
+        return field
+    return replace(field, values=field.values.str.replace(r"^(\d+)\.0$", "${1}"))
+
+
 def read_log(table: Table, columns: LogColumns) -> Log:
-    needed = [table.typed_as(column) for column in (columns.user, columns.item, columns.rating) if column]
+    needed = [labels_of(table, columns.user), labels_of(table, columns.item)]
+    needed += [table.typed_as(columns.rating)] if columns.rating else []
     usable = table.sound_rows() & ~np.any([field.blanks() for field in needed], axis=0)
     rows, findings = np.flatnonzero(usable), []
     if len(left := np.flatnonzero(~usable)):
@@ -53,10 +62,10 @@ def read_log(table: Table, columns: LogColumns) -> Log:
 
 
 def places_among(labels: pl.Series, known: pl.Series, column: Column) -> Ints:
-    """Each label's place in `known`, or NONE. Identifiers match as typed, but for the .0 that a blank adds to them."""
+    """Each label's place in `known`, or NONE. Identifiers match as typed, and names whatever their case."""
 
     def keys(cells: pl.Series) -> pl.Series:
-        return category_keys(cells) if column.kind == "category" else cells.str.replace(r"^(\d+)\.0$", "${1}")
+        return category_keys(cells) if column.kind == "category" else cells
 
     places = (known_keys := keys(known)).arg_unique().cast(pl.Int64)
     return looked_up(keys(labels), known_keys.gather(places), places).fill_null(NONE).to_numpy()

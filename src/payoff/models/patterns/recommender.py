@@ -12,7 +12,7 @@ from payoff.arrays import Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.models.form_checks import require, require_places
-from payoff.models.patterns.event_log import LogColumns, places_among, read_log
+from payoff.models.patterns.event_log import LogColumns, labels_of, places_among, read_log
 from payoff.models.patterns.histories import Histories, gather, sparse_rows
 from payoff.models.patterns.item_lists import NONE, best_items, causes
 from payoff.models.patterns.pattern import Applied, PatternModel
@@ -43,7 +43,7 @@ class Recommender(PatternModel, frozen=True, kw_only=True):
 
     def applied(self, table: Table) -> Applied:
         """The table has users, or users' events, which come after any that the model holds."""
-        named = table.typed_as(self.columns.user).values.drop_nulls().unique(maintain_order=True)
+        named = labels_of(table, self.columns.user).values.drop_nulls().unique(maintain_order=True)
         known = places_among(named, pl.Series(self.users), self.columns.user)
         histories, findings = self.histories.of(known), list[Finding]()
         if table.find(self.columns.item.name):
