@@ -11,7 +11,13 @@ from payoff.questions.data.audit import audit
 from payoff.questions.data.query import query
 from payoff.questions.data.snapshot import snapshot
 from payoff.questions.discover.anomalies import anomalies
+from payoff.questions.discover.baskets import baskets
+from payoff.questions.discover.cluster import cluster
 from payoff.questions.discover.links import links
+from payoff.questions.discover.recommend import recommend
+from payoff.questions.discover.reduce import reduce
+from payoff.questions.discover.sequences import sequences
+from payoff.questions.discover.similar import similar
 from payoff.questions.operate.export import export
 from payoff.questions.operate.monitor import monitor
 from payoff.questions.operate.review import review
@@ -40,6 +46,8 @@ __all__ = [
     "anomalies",
     "assign",
     "audit",
+    "baskets",
+    "cluster",
     "decide",
     "demo",
     "effect",
@@ -50,10 +58,14 @@ __all__ = [
     "links",
     "monitor",
     "query",
+    "recommend",
+    "reduce",
     "review",
     "score",
     "segment",
+    "sequences",
     "serve",
+    "similar",
     "snapshot",
     "train",
     "tune",

@@ -78,7 +78,7 @@ class _Race(BaseEstimator):  # type: ignore[misc]
 
         state = self.random_state
         seed = int(state if isinstance(state, int | np.integer) else check_random_state(state).randint(2**31))
-        groups = copied_rows(fields)
+        groups = copied_rows(fields, truth)
         groups = groups if groups is not None and len(np.unique(groups)) >= FOLDS else None
         strata = Target("y", "number" if is_number else "many classes", truth, np.isnan(truth)).classes
         splits = shuffled_splits(strata, groups, seed, min(FOLDS, len(rows)))

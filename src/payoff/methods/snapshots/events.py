@@ -41,7 +41,7 @@ def read_events(table: Table, entity: str | None, time: str | None, amount: str 
     entity, time = table.resolve(entity, "--id"), table.resolve(time, "--time")
     if entity == time:
         raise InputError(f"{entity} is named by both --id and --time. {_candidates(table)}")
-    who, when = table.typed_as(Column(entity, "id")), _dates(table, time)
+    who, when = table.typed_as(Column(entity, "id")), read_dates(table, time)
     if when.values.count() <= len(table) / 2:
         raise InputError(f"--time {time} has no date in most rows. Name a column of dates, such as 2024-12-31.")
     usable = ~who.blanks() & ~when.blanks() & table.sound_rows()
@@ -65,7 +65,7 @@ def read_events(table: Table, entity: str | None, time: str | None, amount: str 
     )
 
 
-def _dates(table: Table, name: str) -> Field:
+def read_dates(table: Table, name: str) -> Field:
     """Logs that programs write often count seconds or milliseconds from 1970."""
     cells, column = table.cells.get_column(name).alias("cell"), Column(name, "date")
     if not cells.dtype.is_temporal():

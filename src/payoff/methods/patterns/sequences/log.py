@@ -11,7 +11,7 @@ from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
-from payoff.methods.snapshots.events import _dates
+from payoff.methods.snapshots.events import read_dates
 from payoff.tables.basket_lines import ITEM_WORDS
 from payoff.tables.baskets import code_items, guess_column, numbered
 from payoff.tables.column import Column
@@ -98,10 +98,10 @@ def _times(table: Table, columns: dict[str, str]) -> tuple[Floats, bool, list[Fi
     others = [other for other in table.names if other not in (columns["time"], columns["item"])]
     if (clock := _clock(table, name)) is not None:
         days = [other for other in others if is_named_as_date(other) and table.typed(other).kind == "date"]
-        pairs = [(other, _dates(table, other).numbers() + clock) for other in days]
+        pairs = [(other, read_dates(table, other).numbers() + clock) for other in days]
         alone = clock
     else:
-        alone = _dates(table, name).numbers()
+        alone = read_dates(table, name).numbers()
         numbers = table.typed_as(Column(name, "number")).numbers() if np.isnan(alone).mean() > 0.1 else alone
         if np.isnan(numbers).sum() < np.isnan(alone).sum():
             return numbers, False, []
