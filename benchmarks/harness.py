@@ -63,7 +63,7 @@ def ratio(ours: Sequence[float], theirs: Sequence[float]) -> float:
     return statistics.geometric_mean(one / other for one, other in zip(ours, theirs, strict=True))
 
 
-def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], end: str = "\n") -> None:
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
+    print(end=end, flush=True)

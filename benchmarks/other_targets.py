@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from contest import AUTOGLUON
 from harness import HERE, PAYOFF, WORK, peer_python, print_table, timed
-from main_job import AUTOGLUON
 
 import payoff
 from payoff.tables.read import read_table

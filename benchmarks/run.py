@@ -8,6 +8,9 @@ from harness import WORK, compile_payoff
 
 BENCHMARKS = (
     "main_job",
+    "other_tables",
+    "slow_peers",
+    "row_amounts",
     "honesty",
     "sizes",
     "reading",

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from contest import AUTOGLUON
 from harness import HERE, PAYOFF, WORK, peer_python, print_table, timed
 from loopback import cluster
-from main_job import AUTOGLUON
 from worlds import wide_table
 
 _HISTORY = 20_000

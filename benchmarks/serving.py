@@ -14,8 +14,8 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
 import polars as pl
+from contest import AUTOGLUON
 from harness import HERE, PAYOFF, WORK, peer_python, print_table
-from main_job import AUTOGLUON
 
 import payoff
 

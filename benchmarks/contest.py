@@ -1,0 +1,95 @@
+"""Fit and score tables of two classes with several tools, as whole processes."""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from harness import HERE, PAYOFF, WORK, Timing, peer_python, print_table, ratio, timed
+from sklearn.metrics import log_loss
+
+AUTOGLUON = ("autogluon", "autogluon.tabular[lightgbm,catboost]", "xgboost-cpu")
+OUT = WORK / "out"
+
+# From a folder with train.csv and test.csv to each test row's probability.
+Tool = Callable[[Path], tuple[np.ndarray, Timing]]
+
+
+@dataclass(frozen=True)
+class Score:
+    log_loss: float
+    seconds: float
+    megabytes: float
+    # As a share of what perfect foresight would earn.
+    profit: float
+
+
+def main_splits(data: Path) -> list[Path]:
+    subprocess.run([sys.executable, data.parent / "make_splits.py", WORK / "splits"], check=True, capture_output=True)
+    return sorted((WORK / "splits").iterdir())
+
+
+def decided(folder: Path, *options: object, repeats: int = 1) -> tuple[pl.DataFrame, Timing]:
+    # The list comes best first, so a row number, which is left out as an identifier, restores the order.
+    numbered = folder / "numbered.csv"
+    pl.read_csv(folder / "test.csv", infer_schema=False).with_row_index("row_number").write_csv(numbered)
+    command = (PAYOFF, "decide", folder / "train.csv", "--target", "y", "--apply", numbered, "--out", OUT)
+    job = timed(*command, *options, repeats=repeats)
+    return pl.read_csv(OUT / "rows.csv", infer_schema_length=None).sort("row_number"), job
+
+
+def payoff_tool(*options: object, repeats: int = 1) -> Tool:
+    def run(folder: Path) -> tuple[np.ndarray, Timing]:
+        rows, job = decided(folder, *options, repeats=repeats)
+        return rows["probability"].to_numpy(), job
+
+    return run
+
+
+def peer_tool(environment: Sequence[str], script: str, *arguments: str) -> Tool:
+    def run(folder: Path) -> tuple[np.ndarray, Timing]:
+        files = (folder / "train.csv", folder / "test.csv", WORK / "peer.csv")
+        job = timed(peer_python(*environment), HERE / "peers" / script, *files, *arguments)
+        return pl.read_csv(files[-1])["probability_1"].to_numpy(), job
+
+    return run
+
+
+def scored(tool: Tool, folder: Path) -> Score:
+    """Every tool acts above the same break-even probability: the training rows' base rate."""
+    probability, job = tool(folder)
+    truth, break_even = np.load(folder / "y.npy"), pl.read_csv(folder / "train.csv", columns=["y"])["y"].mean()
+    gains = truth / break_even - 1
+    profit = gains[probability > break_even].sum() / gains[truth == 1].sum()
+    return Score(log_loss(truth, probability), job.seconds, job.megabytes, profit)
+
+
+def compare(tools: Mapping[str, Tool], folders: Sequence[Path], pairs: Iterable[tuple[str, str]]) -> None:
+    scores: dict[str, list[Score]] = {name: [] for name in tools}
+    print_table(["Test log loss (seconds)", *tools], [], end="")
+    for folder in folders:
+        for name, tool in tools.items():
+            scores[name].append(scored(tool, folder))
+        cells = [f"{each[-1].log_loss:.4f} ({each[-1].seconds:.1f})" for each in scores.values()]
+        print("| " + " | ".join([folder.name, *cells]) + " |", flush=True)
+    profits = [f"{np.mean([score.profit for score in each]):.1%}" for each in scores.values()]
+    print("| " + " | ".join(["Profit, of perfect foresight's", *profits]) + " |\n")
+
+    def against(ours: str, theirs: str) -> list[str]:
+        def of(measure: str) -> float:
+            return ratio(*([getattr(score, measure) for score in scores[name]] for name in (ours, theirs)))
+
+        worst = max(one.log_loss / other.log_loss for one, other in zip(scores[ours], scores[theirs], strict=True))
+        figures = (
+            f"{of('log_loss') - 1:+.1%}",
+            f"{worst - 1:+.1%}",
+            f"{1 / of('seconds'):.1f}",
+            f"{of('megabytes'):.2f}",
+        )
+        return [f"{ours} against {theirs}", *figures]
+
+    header = ["Geometric means", "Log loss", "On the worst table", "Times as fast", "Memory"]
+    print_table(header, [against(*pair) for pair in pairs])
