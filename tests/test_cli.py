@@ -111,3 +111,13 @@ def test_a_closed_pipe_ends_quietly(decision, tmp_path):
         assert process.stdout.readline().startswith(b"customer_id")
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_decide_loads_no_pandas_and_leaves_the_real_one_to_be_had(tmp_path):
+    customers(200).write_csv(tmp_path / "history.csv")
+    program = (
+        "import sys; from payoff.cli.app import run; run(['decide', 'history.csv', '--target', 'left']);"
+        "print('pandas' in sys.modules); import pandas; print(len(pandas.Series([1, 2])))"
+    )
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.split()[-2:] == ["False", "2"]

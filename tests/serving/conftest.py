@@ -9,6 +9,7 @@ import pytest
 from payoff.deploy.service.app import make_app
 from payoff.deploy.service.server import address_of, listen, server_for
 from payoff.deploy.service.watching import WatchedModel
+from payoff.results.report import ASSETS
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def start():
 
     def serving(model, token=None):
         told, listener = [], stack.enter_context(listen("127.0.0.1", 0))
-        server = server_for(make_app(WatchedModel(model, told.append), token, ""))
+        server = server_for(make_app(WatchedModel(model, told.append), token, ASSETS / "report.css"))
         (thread := Thread(target=server.run, args=([listener],))).start()
         stack.callback(thread.join)
         stack.callback(setattr, server, "should_exit", True)

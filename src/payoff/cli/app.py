@@ -15,6 +15,7 @@ from cyclopts import App, CycloptsError
 
 import payoff
 from payoff import words
+from payoff.cli.preloading import load_catboost
 from payoff.cli.signatures import command_signature, usage
 from payoff.errors import InputError
 from payoff.results.result import REPORT, Result
@@ -26,6 +27,7 @@ QUESTIONS: dict[str, Callable[..., Result]] = {
     name: vars(payoff)[name] for name in payoff.__all__ if inspect.isfunction(vars(payoff).get(name))
 }
 _ALWAYS_WRITE = ("decide", "train", "uplift", "demo")
+_BOOST = (*_ALWAYS_WRITE, "worth")
 BAD_INPUT, DRIFT, INTERRUPTED = 2, 3, 130
 
 
@@ -89,6 +91,8 @@ def _command(name: str) -> Callable[..., int]:
             options = interview.complete_options(arguments[0], options)
         if name in _ALWAYS_WRITE and not options.keys() & {"out", "rows"}:
             options["out"] = _new_folder(name, arguments)
+        if name in _BOOST and "model" not in options:
+            load_catboost()
         result = question(*arguments, **options)
         if result.document is not None and not json:
             # As bytes, so that no console's encoding changes a value in it.

@@ -16,7 +16,7 @@ Level = Literal["quick", "normal", "thorough"]
 _COSTS: dict[Level, tuple[float, float]] = {"thorough": (8, 4e-5), "normal": (0.5, 2.5e-6), "quick": (0.3, 1e-6)}
 # What follows the race, such as pricing a suspect column, may learn again.
 _SHARE_OF_WHAT_IS_LEFT = 0.7
-_FEWEST_ROWS = 5000
+_FEWEST_ROWS, _MANY_ROWS = 5000, 40_000
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class Effort:
     # Where there is no time to learn from them all.
     most_rows: int | None = None
 
-    @property
-    def folds(self) -> int:
-        return 2 * FOLDS if self.level == "thorough" else FOLDS
+    def folds(self, rows: int) -> int:
+        """With more folds each model sees more of the rows, which matters less the more there are."""
+        return 2 * FOLDS if self.level == "thorough" and rows <= _MANY_ROWS else FOLDS
 
     def seconds(self) -> float:
         """For the race that starts now."""

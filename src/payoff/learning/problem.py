@@ -134,7 +134,7 @@ def frame_problem(
     findings += role_findings(roles)
     groups = _groups(history, target, roles, options, findings)
     if time is None:
-        splits = chosen_splits(options.get("validation", effort.folds), target.classes, groups, seed)
+        splits = chosen_splits(options.get("validation", effort.folds(len(known))), target.classes, groups, seed)
     elif "validation" in options:
         raise InputError(f"rows are validated forward in {time.name}, so there are no folds to set. Drop --validation.")
     else:

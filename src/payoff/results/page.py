@@ -35,8 +35,10 @@ class Sheet:
     highlight: int | None = None
     wide: bool = True
 
-    def is_numeric(self, column: int) -> bool:
-        return all(_NUMERIC.fullmatch(row[column]) for row in self.rows)
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers, and so are set to the right."""
+        return [all(_NUMERIC.fullmatch(row[column]) for row in self.rows) for column in range(len(self.header))]
 
 
 @dataclass(frozen=True)

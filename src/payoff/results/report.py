@@ -4,40 +4,26 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import jinja2
-from markupsafe import Markup
-
 from payoff.results.page import Chart, StakesExplorer
+from payoff.templating import as_markup, render
 
 if TYPE_CHECKING:
     from payoff.results.result import Result
 
 _HERE = Path(__file__).parent
+ASSETS = _HERE / "assets"
 
 
 def render_report(result: "Result") -> str:
     page = result.page()
     blocks = [*page.lead, *(block for section in page.sections for block in section.blocks)]
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_HERE / "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters["kind"] = lambda block: type(block).__name__
     title, *rest = re.split(r"(?<=[.!?]) (?=[A-Z\d])", result.headline, maxsplit=1)
-    return environment.get_template("report.html").render(
+    return render(
+        _HERE / "templates/report.html",
         result=result,
         page=page,
         title=title,
         lede="".join(rest),
         has_charts=any(isinstance(block, Chart | StakesExplorer) for block in blocks),
-        asset=_asset,
+        asset=lambda pattern: as_markup(next(ASSETS.glob(pattern))),
     )
-
-
-def _asset(pattern: str) -> Markup:
-    (path,) = (_HERE / "assets").glob(pattern)
-    return Markup(path.read_text(encoding="utf-8"))

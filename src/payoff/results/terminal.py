@@ -52,7 +52,7 @@ def wrapped(text: str, width: int, bullet: str = "") -> str:
 def _table(sheet: Sheet) -> str:
     rows = [[printable(cell) for cell in row] for row in (sheet.header, *sheet.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pads = [str.rjust if sheet.is_numeric(column) else str.ljust for column in range(len(widths))]
+    pads = [str.rjust if is_numeric else str.ljust for is_numeric in sheet.numeric]
     rows.insert(1, ["-" * width for width in widths])
     lines = [
         "  " + "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)) for row in rows

@@ -24,6 +24,8 @@ def plain_keys(cells: pl.Series) -> dict[str, str] | None:
 
 def category_keys(cells: pl.Series) -> pl.Series:
     """One key for `Yes`, `yes ` and `YES`, and for `7`, `07` and `7.0`."""
+    if (keys := plain_keys(cells)) is not None:
+        return pl.Series(cells.name, list(map(keys.get, cells.to_list())), pl.String)
     return (
         cells.str.normalize("NFKC")
         .str.to_lowercase()

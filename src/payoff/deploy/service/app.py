@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 import msgspec
 from fastapi import FastAPI, Request, Response
@@ -19,7 +20,7 @@ from payoff.errors import InputError
 _Route = Callable[[Request], Awaitable[Response]]
 
 
-def make_app(model: WatchedModel, token: str | None, style: str) -> FastAPI:
+def make_app(model: WatchedModel, token: str | None, style: Path) -> FastAPI:
     # FastAPI's own pages load scripts from the internet, and its schema could not follow a replaced model.
     app = FastAPI(openapi_url=None)
 

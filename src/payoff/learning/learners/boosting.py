@@ -29,7 +29,8 @@ def settings(lesson: Lesson) -> dict[str, Any]:
     # With many classes, CatBoost moves each score about half as far a round.
     step = 0.18 if lesson.task.shape else 0.08
     rounds = _MOST_WORK / (lesson.size * max(width, 40) * np.prod(lesson.task.shape))
-    is_small = lesson.size < _FEW_ROWS and isinstance(lesson.task, Binary)
+    is_binary = isinstance(lesson.task, Binary)
+    is_small = lesson.size < _FEW_ROWS and is_binary
     rate = 0.12 if is_small else np.clip(step * (lesson.size / 8000) ** 0.25, step, 0.25)
     return {
         "iterations": int(np.clip(rounds, _FEWEST_ROUNDS, _MOST_ROUNDS) / pace),
@@ -39,7 +40,7 @@ def settings(lesson: Lesson) -> dict[str, Any]:
         "border_count": 127,
         "score_function": "L2",
         "l2_leaf_reg": 2,
-        "leaf_estimation_iterations": 2 if isinstance(lesson.task, Binary) else 1,
+        "leaf_estimation_iterations": 2 if is_binary else 1,
         "rsm": 0.5 if width > 8 else 1,
         # CatBoost cannot subsample a handful of rows.
         **({"subsample": 0.5} if len(lesson.train) >= 100 and not lesson.task.shape else {"bootstrap_type": "No"}),

@@ -1,6 +1,5 @@
 import os
 import sys
-from importlib.resources import files
 from typing import Annotated, Any, TypedDict, Unpack
 
 from payoff.errors import InputError
@@ -25,6 +24,7 @@ def serve(model: Any, **options: Unpack[ServeOptions]) -> Result:
     Example: payoff serve model.payoff --port 8000
     """
     from payoff.deploy.service.access import TOKEN_VARIABLE, check_exposure
+    from payoff.results.report import ASSETS
 
     host, token = options.get("host", "127.0.0.1"), options.get("token", os.environ.get(TOKEN_VARIABLE) or None)
     check_exposure(host, token)
@@ -38,7 +38,7 @@ def serve(model: Any, **options: Unpack[ServeOptions]) -> Result:
     from payoff.deploy.service.watching import WatchedModel
 
     watched = WatchedModel(model, _tell)
-    style = files("payoff.results").joinpath("assets/report.css").read_text(encoding="utf-8")
+    style = ASSETS / "report.css"
     with server.listen(host, options.get("port", 8000)) as listener:
         address = server.address_of(listener)
         _tell(f"Serving at {address} until Ctrl+C. Open it to try one row, or POST rows to /score.")
