@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from payoff.tables.prose import HEAD_BYTES, documents_among, is_about_the_rest, is_hidden, mostly_prose
+
 STANDARD_INPUT = "-"
 TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".tab", ".txt", ".dat", ".parquet", ".json", ".jsonl", ".ndjson", ".arff"),
@@ -95,6 +97,8 @@ def local_files(source: str) -> list[Path]:
     if not source or scheme(source) not in (None, "sqlite"):
         return []
     path = local_path(split_part(source)[0])
+    if documents := documents_in(source):
+        return [path / document for document in documents]
     # Path's own tests raise on text too long to be a file's name.
     if os.path.isdir(path):  # noqa: PTH112
         found = [file for file in map(Path, glob.glob(f"{glob.escape(str(path))}/*")) if _is_named_as_table(file)]  # noqa: PTH207
@@ -102,7 +106,35 @@ def local_files(source: str) -> list[Path]:
         return [path]
     else:
         found = list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    return sorted((file for file in found if file.is_file() and not file.name.startswith("~$")), key=_as_people_sort)
+    return sorted((file for file in found if file.is_file() and not file.name.startswith("~$")), key=as_people_sort)
+
+
+def documents_in(source: str) -> list[str]:
+    """The paths inside a folder of documents. A folder with tables of its own has none, nor has any other source."""
+    folder = local_path(source)
+    if not source or not os.path.isdir(folder) or not os.access(folder, os.R_OK):  # noqa: PTH112
+        return []
+
+    def head(path: str) -> bytes:
+        if not os.access(folder / path, os.R_OK):
+            return b""
+        with (folder / path).open("rb") as file:
+            return file.read(HEAD_BYTES)
+
+    own = [file.name for file in folder.iterdir() if file.is_file() and _is_named_as_table(file)]
+    own = [name for name in own if not is_hidden(name) and not is_about_the_rest(name)]
+    if any(not name.lower().endswith(".txt") for name in own) or (own and not mostly_prose(own, head)):
+        return []
+    return documents_among(files_within(folder), head)
+
+
+def files_within(folder: Path) -> list[str]:
+    """At any depth, without hidden files."""
+    # Links to folders are followed at the top alone, so that none can lead in a circle.
+    tops = [top for top in folder.iterdir() if not is_hidden(top.name) and top.resolve() != folder.resolve()]
+    files = [*tops, *(Path(root, name) for top in tops for root, _, names in os.walk(top) for name in names)]
+    found = (file.relative_to(folder).as_posix() for file in files if file.is_file())
+    return sorted((path for path in found if not is_hidden(path)), key=as_people_sort)
 
 
 def is_side_file(name: str) -> bool:
@@ -113,7 +145,7 @@ def _is_named_as_table(file: Path) -> bool:
     return file.suffix.lower() in TABLE_SUFFIXES and not is_side_file(file.name)
 
 
-def _as_people_sort(file: Path) -> str:
+def as_people_sort(file: Path | str) -> str:
     """week2 before week10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file))
 

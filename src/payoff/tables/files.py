@@ -10,7 +10,8 @@ from payoff.findings import Finding
 from payoff.options import Reading
 from payoff.tables.delimited import read_delimited
 from payoff.tables.frames import read_parquet
-from payoff.tables.sources import as_utf8, is_workbook, unpack
+from payoff.tables.prose import documents_among
+from payoff.tables.sources import as_utf8, is_archive, is_workbook, unpack
 from payoff.tables.table import Table
 
 _HEAD_BYTES = 2**16
@@ -31,6 +32,14 @@ def read_file(name: str, stored: bytes, options: Reading) -> Table:
 
 
 def _read_unpacked(name: str, data: bytes, options: Reading) -> Table:
+    if is_archive(data) and not is_workbook(data):
+        from payoff.tables.archives import open_archive
+        from payoff.tables.formats.documents import read_documents
+
+        archive = open_archive(name, data)
+        if documents := documents_among(archive.paths, archive.head):
+            return read_documents(name, documents, archive.paths, archive.read, options.get("encoding"))
+        data = archive.read(archive.only_file())
     if is_parquet(data):
         return read_parquet(name, data)
     if is_workbook(data):

@@ -138,6 +138,8 @@ def text_size(source: Source) -> int:
     """Roughly how many bytes the table would be as text; 0 for one that is not in files on this machine."""
     if not isinstance(source, str | os.PathLike) or addresses.is_database(name := os.fspath(source)):
         return 0
+    if addresses.documents_in(name):
+        return 0
     files = (
         addresses.local_files(name) if name != addresses.STANDARD_INPUT and not addresses.split_part(name)[1] else []
     )

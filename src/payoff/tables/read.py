@@ -69,6 +69,10 @@ def _read_named(source: str, options: Reading, parse: Parse) -> Table:
     name = addresses.short_name(source)
     if part is not None:
         options = {**options, "sheet": part, "query": part}
+    if documents := addresses.documents_in(source):
+        from payoff.tables.formats.documents import read_folder
+
+        return read_folder(name, addresses.local_path(source), documents, options.get("encoding"))
     if addresses.is_database(source):
         from payoff.tables.formats.database import read_database
 

@@ -11,9 +11,8 @@ from typing import IO
 
 import chardet
 
-from payoff import words
 from payoff.errors import InputError, suggest
-from payoff.tables.addresses import is_side_file, scheme, without_secrets
+from payoff.tables.addresses import scheme, without_secrets
 from payoff.tables.limits import check_bytes
 
 _ZIP, GZIP, _OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
@@ -54,24 +53,23 @@ def read_within_limit(name: str, stream: IO[bytes] | gzip.GzipFile) -> bytes:
 
 
 def unpack(name: str, data: bytes) -> bytes:
-    """The one file inside a zip or gzip; other bytes, and a workbook, as they are."""
+    """What a gzip holds; other bytes as they are."""
+    if not data.startswith(GZIP):
+        return data
     try:
-        if data.startswith(GZIP):
-            with gzip.open(io.BytesIO(data)) as packed:
-                return read_within_limit(name, packed)
-        if data.startswith(_ZIP) and not is_workbook(data):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                member = _only_member(name, archive)
-                check_bytes(name, member.file_size)
-                return archive.read(member)
+        with gzip.open(io.BytesIO(data)) as packed:
+            return read_within_limit(name, packed)
     except UNPACKING_ERRORS as error:
         raise InputError(f"cannot unpack {name} ({error}). Unpack it yourself, or fetch it again.") from error
-    return data
 
 
 def is_archive(head: bytes) -> bool:
-    """A zip or a workbook, which can only be read whole."""
-    return head.startswith((_ZIP, _OLD_EXCEL))
+    """A zip, a tar or a workbook, which can only be read whole."""
+    return head.startswith((_ZIP, _OLD_EXCEL)) or is_tar(head)
+
+
+def is_tar(head: bytes) -> bool:
+    return head[257:265] in (b"ustar\x0000", b"ustar  \0")
 
 
 def is_workbook(data: bytes) -> bool:
@@ -82,16 +80,6 @@ def is_workbook(data: bytes) -> bool:
             return not _WORKBOOK_PARTS.isdisjoint(archive.namelist())
     except UNPACKING_ERRORS:
         return False
-
-
-def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    members = [
-        member for member in archive.infolist() if not member.is_dir() and not is_side_file(Path(member.filename).name)
-    ]
-    if len(members) != 1:
-        held = words.listed([member.filename for member in members]) or "no table"
-        raise InputError(f"{name} holds {held}. Unpack it, and name one table or the folder.")
-    return members[0]
 
 
 def as_utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, str]:

@@ -34,6 +34,8 @@ class Overrules:
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Columns that the file itself declares to be categories.
     categories: frozenset[str] = frozenset()
+    # Kinds that follow from the source's format.
+    declared: Mapping[str, Kind] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,9 @@ class Table:
                     given,
                     why=next((f"= {made.amount}" for made in self.derivations if made.name == name), "set by --kind"),
                 )
-            elif name in self.overrules.categories:
-                self._fields[name] = replace(self.typed_as(Column(name, "category")), why="declared in the file")
+            elif name in self.overrules.categories or name in self.overrules.declared:
+                column = Column(name, self.overrules.declared.get(name, "category"))
+                self._fields[name] = replace(self.typed_as(column), why="declared in the file")
             else:
                 self._fields[name] = guess_field(name, self._cells_of(name), self._habits)
         return self._fields[name]
