@@ -20,7 +20,7 @@ from payoff.errors import InputError
 from payoff.options import Reading
 from payoff.tables import layout, limits
 from payoff.tables.delimited import split_more, split_text, with_line_feeds
-from payoff.tables.files import encoding_notes, is_delimited
+from payoff.tables.files import encoding_notes, is_dbase, is_delimited
 from payoff.tables.grid import Grid, Heading, filled_columns, find_heading, rows_below, table_below, without_empty_rows
 from payoff.tables.numbers import plain_numbers, spell_numbers
 from payoff.tables.ragged import with_ragged_rows_named
@@ -108,7 +108,7 @@ def open_text(name: str, path: Path, options: Reading) -> TextFile | None:
     try:
         with ExitStack() as opened:
             head = _reader(opened, path, is_packed, None)(_HEAD_BYTES)
-        if is_archive(head) or head.startswith((b"PAR1", b"SQLite format")):
+        if is_archive(head) or is_dbase(head) or head.startswith((b"PAR1", b"SQLite format")):
             return None
         encoding = options.get("encoding") or (as_utf8(name, head[:4000], None)[1] if b"\0" in head[:99] else "utf-8")
         wide = encoding if codecs.lookup(encoding).name.startswith(("utf-16", "utf-32")) else None

@@ -17,6 +17,8 @@ from payoff.tables.table import Table
 _HEAD_BYTES = 2**16
 _JSON = re.compile(rb'\s*(\[\s*)?(\{\s*"|\[\s*["\d])')
 _ARFF = re.compile(rb"(\s|%[^\r\n]*[\r\n])*@relation\b", re.IGNORECASE)
+# A version, a date, and at byte 32 the first field's name and type.
+_DBASE = re.compile(rb"[\x03\x04\x30-\x32\x83\x8b\xf5].[\0-\x0c][\0-\x1f].{8}\0\0.{18}[^\0].{10}[A-Z]", re.DOTALL)
 _MARKUP = re.compile(rb"\s*<(!doctype|html|\?xml|table|head|body)\b", re.IGNORECASE)
 
 
@@ -42,6 +44,10 @@ def _read_unpacked(name: str, data: bytes, options: Reading) -> Table:
         data = archive.read(archive.only_file())
     if is_parquet(data):
         return read_parquet(name, data)
+    if is_dbase(data):
+        from payoff.tables.formats.dbase import read_dbase
+
+        return read_dbase(name, data, options.get("encoding"))[0]
     if is_workbook(data):
         from payoff.tables.formats.workbook import read_workbook
 
@@ -61,6 +67,10 @@ def encoding_notes(name: str, encoding: str, options: Reading) -> list[Finding]:
 
 def is_parquet(head: bytes) -> bool:
     return head.startswith(b"PAR1") and b"\0" in head[:_HEAD_BYTES]
+
+
+def is_dbase(head: bytes) -> bool:
+    return bool(_DBASE.match(head))
 
 
 def is_delimited(name: str, head: bytes, options: Reading) -> bool:

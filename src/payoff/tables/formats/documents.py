@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -39,7 +39,8 @@ def read_documents(
                 guessed[path] = decoded[1]
     paths = list(map(_shown, texts))
     labels = _labels(paths)
-    columns = {"document": paths, **({"label": labels} if any(labels) else {}), "text": list(texts.values())}
+    labelled_as = {"label": labels} if any(labels) else {}
+    columns: dict[str, Sequence[str | None]] = {"document": paths, **labelled_as, "text": list(texts.values())}
     table = table_from_columns(name, list(columns), [pl.Series(cells, dtype=pl.String) for cells in columns.values()])
 
     labelled = ", each labelled by its folder" if any(labels) else ""

@@ -1,0 +1,1 @@
+"""Join a table to regions or places, and flatten them for a page."""
