@@ -240,3 +240,16 @@ def test_each_value_lies_in_the_band_that_names_it(whole, divisor):
         elif "more" not in label:
             assert number == pytest.approx(ends.pop(), rel=1e-3)
         assert all(number >= end for end in ends)
+
+
+def test_a_corner_of_many_shapes_is_drawn_alone(tmp_path):
+    grid = [[box(*divmod(at, 12), 0.9)] for at in range(144)]
+    shapes = read_shapes(str(geojson(tmp_path, grid, {"n": range(144)})))
+    flat = projection.flatten(shapes, np.empty((0, 2)), np.isin(np.arange(144), [0, 13]))
+    assert flat.rings.shape.tolist() == [0, 1, 12, 13]
+
+
+def test_keys_and_blanks_as_other_programs_write_them(tmp_path):
+    shapes = geojson(tmp_path, fields={"code": [100000, 6.0, "007"], "area": [float("nan"), 1, 2]})
+    result = payoff.map(pl.DataFrame({"code": ["1e+05", "06", "7.0"]}), shapes, id="code")
+    assert result.rows["rows"].to_list() == [1, 1, 1]

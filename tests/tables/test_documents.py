@@ -6,6 +6,7 @@ import pytest
 
 from payoff import InputError
 from payoff.tables import limits
+from payoff.tables.addresses import documents_in
 from payoff.tables.pieces import read_pieces, text_size
 from payoff.tables.read import read_table
 
@@ -98,3 +99,8 @@ def test_a_tar_cut_between_files_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:3072])
     with pytest.raises(InputError, match="cut short"):
         read_table(path, {})
+
+
+def test_lists_of_items_are_not_documents(tmp_path):
+    baskets = b"whole milk,brown bread,salted butter\nripe fruit,soft cheese\ntea,jam,rolls,bottled water\n"
+    assert not documents_in(str(packed(tmp_path, "folder", dict.fromkeys(["a.txt", "b.txt"], baskets))))

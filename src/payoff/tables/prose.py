@@ -55,7 +55,7 @@ def _has_columns(lines: list[str]) -> bool:
     for separator in ",;\t|":
         width, alike = Counter(map(len, csv.reader(lines, delimiter=separator))).most_common(1)[0]
         tight = sum(bool(re.search(rf"\S[{separator}][^ \d]|\d[{separator}](?!\d{{3}}\b)\d", line)) for line in lines)
-        if width > 1 and ((alike > len(lines) / 2 and tight > len(lines) / 2) or (alike == len(lines) > 2)):
+        if tight > len(lines) / 2 or (width > 1 and alike == len(lines) > 2):
             return True
         if width > 1 and alike > 1 and all(len(name.split()) < 4 for name in lines[0].split(separator)):
             return len(lines[0].split(separator)) == width and not lines[0].endswith(",")

@@ -11,6 +11,7 @@ from payoff.errors import InputError, suggest
 from payoff.tables.formats.shapes import Shapes
 
 _WHOLE_NUMBER = re.compile(r"0*(\d+?)(\.0*)?")
+_EXPONENT = re.compile(r"\d(\.\d+)?e\+\d\d")
 # A field that matches this share as many keys as the best one could be the right one.
 _CLOSE = 0.7
 
@@ -44,6 +45,9 @@ def loosely(key: str) -> str:
     if not key.isascii():
         key = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", key)).replace("\u2019", "'")
     key = " ".join(key.casefold().split()).removeprefix("'")
+    # R writes 100000 as 1e+05.
+    if _EXPONENT.fullmatch(key):
+        key = f"{float(key):.15g}"
     number = _WHOLE_NUMBER.fullmatch(key)
     return number[1] if number else key
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from payoff.arrays import Floats, Ints
+from payoff.arrays import Floats, Ints, Mask
 from payoff.tables.formats.shapes import Rings
 
 MOST_POINTS = 90_000
@@ -15,10 +15,9 @@ _SPECK = np.array([[-3.0, -3.0], [3.0, -3.0], [0.0, 3.0]])
 def simplify(rings: Rings) -> Rings:
     """Whole coordinates, edges anticlockwise and holes clockwise. A shape too small to see becomes a speck."""
     cell = _FINEST_CELL
-    thin = fine = _clustered(rings, cell)
-    while len(thin.points) > MOST_POINTS and cell < _COARSEST_CELL:
-        cell *= 1.5
-        thin = _clustered(fine, cell)
+    while (count := int(_cells(rings, cell)[1].sum())) > MOST_POINTS and cell < _COARSEST_CELL:
+        cell = min(cell * max(1.2, (count / MOST_POINTS) ** 0.7), _COARSEST_CELL)
+    thin = _clustered(rings, cell)
     owners, first = np.unique(rings.shape, return_index=True)
     is_lost = ~np.isin(owners, thin.shape[~thin.is_hole])
     specks = rings.points[rings.starts[first[is_lost]]].round()[:, None] + _SPECK
@@ -34,15 +33,18 @@ def simplify(rings: Rings) -> Rings:
     return replace(whole, points=whole.points[np.where(is_backward, mirrored, places)])
 
 
-def _clustered(rings: Rings, cell: float) -> Rings:
-    """Points in one cell of a grid become one, the same for every ring that passes through it."""
-    if not len(rings.sizes):
-        return rings
-    column, row = (rings.points / cell).astype(np.int64).T
+def _cells(rings: Rings, cell: float) -> tuple[Ints, Mask]:
+    """Each point's cell of a grid, and whether its ring has just entered that cell."""
+    column, row = ((axis / cell).astype(np.int32) for axis in rings.points.T)
     cells = column * 2**16 + row
     before = np.roll(cells, 1)
     before[rings.starts] = cells[rings.starts + rings.sizes - 1]
-    is_kept = cells != before
+    return cells, cells != before
+
+
+def _clustered(rings: Rings, cell: float) -> Rings:
+    """Points in one cell become one, the same for every ring that passes through it."""
+    cells, is_kept = _cells(rings, cell)
     sizes = np.add.reduceat(is_kept, rings.starts, dtype=np.int64)
     thin = replace(rings, points=_middles(rings.points[is_kept], cells[is_kept]), sizes=sizes)
     return thin.only(sizes > 2)

@@ -11,7 +11,8 @@ from payoff.tables.formats.shapes import Rings, Shapes
 # The longer side of a map, in the whole units that a page stores.
 SIDE = 4000
 _WIDEST_REGIONAL = 130
-_CLOSE_UP = 5
+_CLOSE_UP, _MANY_SHAPES = 5, 100
+_BLOCK = 2**15
 
 
 @dataclass(frozen=True)
@@ -26,40 +27,50 @@ class Flat:
 def flatten(shapes: Shapes | None, degrees: Floats, has_value: Mask | None = None) -> Flat:
     """`degrees` are points to plot. A small part of large shapes that holds all of the data is drawn alone."""
     if shapes is None:
-        return Flat(None, _fitted(_projected(degrees)))
+        points = degrees.copy()
+        _project(points)
+        _fit(points)
+        return Flat(None, points)
     is_in_degrees, rings = shapes.is_in_degrees, shapes.rings
     points = degrees if is_in_degrees or not len(degrees) else _in_system_of(shapes, degrees)
-    focus = points if has_value is None else rings.only(has_value[rings.shape]).points
-    is_close_up = False
-    if len(focus) and _span(focus) * _CLOSE_UP < _span(rings.points):
-        low, high = (reduce.reduceat(rings.points, rings.starts) for reduce in (np.minimum, np.maximum))
-        is_near = ((high >= focus.min(0)) & (low <= focus.max(0))).all(1)
-        if is_close_up := bool(is_near.any() and not is_near.all() and shapes.fields.height > 100):
-            rings = rings.only(np.isin(rings.shape, rings.shape[is_near]))
+    if shapes.fields.height > _MANY_SHAPES:
+        rings = _around(rings, points, has_value)
     both = np.concatenate([rings.points, points])
-    both = _fitted(_projected(both) if is_in_degrees else both)
-    return Flat(replace(rings, points=both[: len(rings.points)]), both[len(rings.points) :], is_close_up)
+    if is_in_degrees:
+        _project(both)
+    _fit(both)
+    return Flat(replace(rings, points=both[: len(rings.points)]), both[len(rings.points) :], rings is not shapes.rings)
+
+
+def _around(rings: Rings, points: Floats, has_value: Mask | None) -> Rings:
+    low, high = (reduce.reduceat(rings.points, rings.starts) for reduce in (np.minimum, np.maximum))
+    focus = points if has_value is None else np.concatenate([low[has_value[rings.shape]], high[has_value[rings.shape]]])
+    if not len(focus) or _span(focus) * _CLOSE_UP > _span(np.concatenate([low, high])):
+        return rings
+    is_near = ((high >= focus.min(0)) & (low <= focus.max(0))).all(1)
+    return rings.only(np.isin(rings.shape, rings.shape[is_near])) if is_near.any() else rings
 
 
 def _span(points: Floats) -> float:
     return float(max(np.ptp(points[:, 0]), np.ptp(points[:, 1])))
 
 
-def _fitted(points: Floats) -> Floats:
-    corner = np.array([points[:, 0].min(), points[:, 1].min()])
-    fitted: Floats = (points - corner) * (SIDE / (_span(points) or 1))
-    return fitted
+def _fit(points: Floats) -> None:
+    points -= (points[:, 0].min(), points[:, 1].min())
+    points *= SIDE / (_span(points) or 1)
 
 
-def _projected(degrees: Floats) -> Floats:
-    east, north = degrees.T
+def _project(points: Floats) -> None:
+    """In place and by blocks, since a detailed file has millions of points."""
+    east, north = points.T
     # Alaska, Fiji and Russia lie across the 180th meridian.
     if np.ptp(east) > 180 and np.ptp(east % 360) < min(np.ptp(east), 260):
-        east = east % 360
-    across, up = np.radians(east - (east.min() + east.max()) / 2), np.radians(north)
-    if max(np.ptp(east), np.ptp(north)) > _WIDEST_REGIONAL:
-        return equal_earth(across, up)
-    return lambert_azimuthal(across, up, (up.min() + up.max()) / 2)
+        east %= 360
+    east -= (east.min() + east.max()) / 2
+    is_wide, middle = _span(points) > _WIDEST_REGIONAL, np.radians(north.min() + north.max()) / 2
+    for block in np.array_split(points, len(points) // _BLOCK + 1):
+        across, up = np.radians(block).T
+        block[:] = equal_earth(across, up) if is_wide else lambert_azimuthal(across, up, middle)
 
 
 def lambert_azimuthal(across: Floats, up: Floats, middle: float) -> Floats:

@@ -34,7 +34,7 @@ def read_documents(
         data = read(path)
         digest.update(_shown(path).encode() + b"\0" + data)
         if decoded := _decoded(path, data, encoding):
-            texts[path] = decoded[0].replace("\r\n", "\n").strip() or None
+            texts[path] = decoded[0].replace("\r\n", "\n").replace("\r", "\n").strip() or None
             if not encoding and not decoded[1].lower().startswith(("utf", "ascii")):
                 guessed[path] = decoded[1]
     paths = list(map(_shown, texts))

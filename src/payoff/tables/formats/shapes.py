@@ -23,6 +23,8 @@ from payoff.tables.prose import is_hidden
 from payoff.tables.sources import as_utf8, is_archive, read_bytes, unpack
 
 _SHAPEFILE = b"\0\0\x27\x0a"
+# Python writes these for a blank property, though JSON forbids them.
+_NOT_A_NUMBER = re.compile(rb'":\s*(NaN|-?Infinity)(?=\s*[,}])')
 _POLYGONS = (5, 15, 25)
 _PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 
@@ -42,8 +44,14 @@ class Rings:
 
     def areas(self) -> Floats:
         """Positive for a ring that runs anticlockwise."""
-        x, y = (self.points - np.repeat(self.points[self.starts], self.sizes, axis=0)).T
-        return np.add.reduceat(x * np.roll(y, -1) - np.roll(x, -1) * y, self.starts) / 2
+        x, y = self.points.T
+        # Measured from each ring's start, so that a small ring far from the origin keeps its sign.
+        x = x - np.repeat(x[self.starts], self.sizes)
+        rise = np.roll(y, -1)
+        rise[self.starts + self.sizes - 1] = y[self.starts]
+        rise -= np.roll(y, 1)
+        x *= rise
+        return np.add.reduceat(x, self.starts) / 2
 
     def only(self, kept: Mask) -> "Rings":
         return Rings(self.points[np.repeat(kept, self.sizes)], self.sizes[kept], self.shape[kept], self.is_hole[kept])
@@ -61,8 +69,9 @@ class Shapes:
 
     @property
     def is_in_degrees(self) -> bool:
+        east, north = (float(np.abs(axis).max()) for axis in self.rings.points.T)
         is_projected = re.search("PROJCS|PROJCRS|LOCAL_CS", self.system, re.IGNORECASE)
-        return not is_projected and bool((np.abs(self.rings.points) < (361, 91)).all())
+        return not is_projected and east < 361 and north < 91
 
 
 def read_shapes(source: str) -> Shapes:
@@ -159,7 +168,7 @@ class _Collection(_Feature):
 
 def _read_geojson(name: str, data: bytes) -> Shapes:
     try:
-        whole = msgspec.json.decode(as_utf8(name, data, None)[0], type=_Collection)
+        whole = msgspec.json.decode(_NOT_A_NUMBER.sub(b'":null', as_utf8(name, data, None)[0]), type=_Collection)
         features = [whole] if whole.type == "Feature" else whole.features
         rings = [
             (_as_points(ring), shape, place > 0)
@@ -168,10 +177,9 @@ def _read_geojson(name: str, data: bytes) -> Shapes:
             for place, ring in enumerate(polygon)
         ]
         system = str((whole.crs or {}).get("properties", {}).get("name", ""))
-    except (msgspec.MsgspecError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
-        raise InputError(
-            f"{name} is not whole GeoJSON or a shapefile. Give the table first, then its shapes."
-        ) from None
+    except (msgspec.MsgspecError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        remedy = "Export it again, and give the table first, then its shapes."
+        raise InputError(f"{name} is neither GeoJSON nor a shapefile ({error}). {remedy}") from None
     if whole.type == "Topology":
         raise InputError(f"{name} is TopoJSON. Export it as GeoJSON or as a shapefile.")
     records = [feature.properties or {} for feature in features]

@@ -58,7 +58,7 @@ def present_points(
         shading = shade(dots["value"]) if shown.column else None
         spec = point_map(dots.with_columns(tip=pl.Series(tips)), flat.rings and simplify(flat.rings), shading)
         sentence = "Rows close together share a dot, and a larger dot has more." if is_merged else "A dot is a row."
-        chart = Chart(f"{title}, by place", f"{sentence} North is up.{shared.framing(flat)}", spec, wide=True)
+        chart = Chart(f"{title}, by place", f"{sentence}{shared.framing(flat)}", spec, wide=True)
         north, east = (_between(np.sort(axis)[[0, -1]].tolist()) for axis in places.degrees.T[::-1])
         tiles = [
             Tile("Rows plotted", f"{placed:,}", f"of {len(table):,}"),
