@@ -8,6 +8,7 @@ from payoff.questions.cause.effect import effect
 from payoff.questions.cause.experiment import experiment
 from payoff.questions.cause.uplift import uplift
 from payoff.questions.data.audit import audit
+from payoff.questions.data.map import map as map
 from payoff.questions.data.query import query
 from payoff.questions.data.snapshot import snapshot
 from payoff.questions.discover.anomalies import anomalies
@@ -37,6 +38,7 @@ from payoff.version import __version__
 if TYPE_CHECKING:
     from payoff.estimators import Classifier, Regressor
 
+# Not map, which would hide the builtin after a star import.
 __all__ = [
     "Classifier",
     "InputError",

@@ -24,7 +24,7 @@ from payoff.tables.addresses import short_name, without_secrets
 
 # Not by getattr, which would load the estimators, and scikit-learn with them.
 QUESTIONS: dict[str, Callable[..., Result]] = {
-    name: vars(payoff)[name] for name in payoff.__all__ if inspect.isfunction(vars(payoff).get(name))
+    name: value for name, value in sorted(vars(payoff).items()) if inspect.isfunction(value) and name[0] != "_"
 }
 _ALWAYS_WRITE = ("decide", "train", "uplift", "demo")
 _BOOST = (*_ALWAYS_WRITE, "worth")
