@@ -1,0 +1,1 @@
+"""Fetch the pages of one site, politely and within limits."""

@@ -1,0 +1,1 @@
+"""Web pages as rows: their text, their tables and their repeated elements."""
