@@ -34,7 +34,8 @@ def test_scripts_draw_rows_and_cannot_leave_the_site(chromium, read, site, elsew
             <script>for (const address of ['{away}', '/hop', '/private']) fetch(address);
             navigator.sendBeacon('{away}'); new WebSocket('{away.replace("http", "ws")}'); window.open('{away}');
             new Worker(URL.createObjectURL(new Blob(["new WebSocket('{away.replace("http", "ws")}')"])));
-            const call = new RTCPeerConnection({{iceServers: [{{urls: 'stun:127.0.0.1:{datagrams.getsockname()[1]}'}}]}});
+            const urls = 'stun:127.0.0.1:{datagrams.getsockname()[1]}';
+            const call = new RTCPeerConnection({{iceServers: [{{urls}}]}});
             call.createDataChannel(''); call.setLocalDescription()</script><a href=/2>Next</a>""",
             select=".row",
             browser=True,

@@ -89,6 +89,8 @@ class _Visit:
             html = drawing.result()
             if not self.site.holds(page.url):
                 raise Refused("its scripts lead off the site, or to a page that cannot be had. Check it in a browser.")
+            if len(html) > self.site.manners.max_mb * 2**20:
+                raise Refused("its scripts make it larger than --max-mb. Raise that.")
             return page.url, html.encode(errors="replace")
         except Error:
             raise Refused("the browser could not draw it. Try it without --browser.") from None

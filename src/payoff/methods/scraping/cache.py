@@ -23,24 +23,24 @@ class Cache:
     is_used: bool = False
     has_failed: bool = False
 
-    def recall(self, address: str) -> Reply | None:
+    def recall(self, address: str, accept: str) -> Reply | None:
         if self.folder is not None:
             with suppress(OSError):
-                checksum, _, kept = (self.folder / _digest(address.encode())).read_bytes().partition(b"\n")
+                checksum, _, kept = (self.folder / _name(address, accept)).read_bytes().partition(b"\n")
                 if checksum == _digest(kept).encode():
                     self.is_used = True
                     headers, _, body = kept.partition(b"\n\n")
                     return Reply(address, 304, message_from_bytes(headers), body)
         return None
 
-    def keep(self, reply: Reply) -> None:
+    def keep(self, reply: Reply, accept: str) -> None:
         if self.folder is None or not conditions(reply.headers) or "no-store" in reply.headers.get("Cache-Control", ""):
             return
         lines = [
             f"{name}: {' '.join(str(reply.headers[name]).split())}" for name in _KEPT_HEADERS if name in reply.headers
         ]
         kept = "\n".join(lines).encode() + b"\n\n" + reply.body
-        path = self.folder / _digest(reply.address.encode())
+        path = self.folder / _name(reply.address, accept)
         try:
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             write_files({path: lambda file: file.write(_digest(kept).encode() + b"\n" + kept)})
@@ -55,6 +55,11 @@ def conditions(headers: Message) -> dict[str, str]:
         for name, asked in _CONDITIONS.items()
         if name in headers and str(headers[name]).isascii()
     }
+
+
+def _name(address: str, accept: str) -> str:
+    """One address may give a page or its data, by what is asked for."""
+    return _digest(f"{address} {accept}".encode())
 
 
 def _digest(data: bytes) -> str:

@@ -38,6 +38,7 @@ class Crawl:
     findings: list[Finding] = field(default_factory=list)
     # The next page, where there is one that was not read.
     unread: str | None = None
+    has_next: bool = False
     # Why following ended before the last page.
     stopped: str = ""
     # What the pages' scripts asked for and did not get, each with its cause.
@@ -80,7 +81,7 @@ class Crawl:
 
     def _read(self, address: str, render: "Render | None", visited: set[str]) -> str | None:
         """Take the page's rows, and give the next page's address."""
-        reply = self.site.get(address, {"Accept": "text/html, application/xhtml+xml, */*;q=0.1"})
+        reply = self.site.get(address, {"accept": "text/html, application/xhtml+xml, */*;q=0.1"})
         kind = reply.headers.get_content_type()
         if "html" not in kind and not reply.body[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
             raise Refused("it is not a web page. Other commands, such as audit, read a file by its address.")
@@ -89,6 +90,7 @@ class Crawl:
         document.has_scripts &= not render
         header = _NEXT_HEADER.search(str(reply.headers.get("Link", "")))
         link = document.next_page(self.next_selector) or (document.absolute(header[1]) if header else None)
+        self.has_next |= bool(link)
         if not (rows := self.harvest.add(document)) and self.pages:
             message = f"Page {len(self.pages) + 1} only repeats an earlier page, so following ended there."
             self.findings.append(Finding("repeated-page", message))

@@ -66,7 +66,10 @@ class Site:
 
     def get(self, address: str, headers: Mapping[str, str] | None = None, *, is_robots: bool = False) -> web.Reply:
         """The reply at the end of any redirects. Its status is 304 where the body is the cache's."""
-        for _ in range(_MOST_REDIRECTS + 1):
+        trail: list[str] = []
+        # Coming back once is no loop: a site may set a cookie on the way.
+        while len(trail) <= _MOST_REDIRECTS and trail.count(address) < 2:
+            trail.append(address)
             if not self.holds(address):
                 raise Refused(f"it leads off the site, to {without_secrets(address)}. To go there, give that address.")
             address = web.bare(address)
@@ -100,7 +103,7 @@ class Site:
         return self._robots[place]
 
     def _patiently(self, address: str, headers: Mapping[str, str]) -> web.Reply:
-        kept, stalls, cause, status = self.cache.recall(address), 0, "", None
+        kept, stalls, cause, status = self.cache.recall(address, headers.get("accept", "")), 0, "", None
         headers = {**headers, **self._login, **(conditions(kept.headers) if kept else {})}
         for attempt in range(_TRIES):
             self._take_turn(cause)
@@ -139,7 +142,7 @@ class Site:
             self._last = time.monotonic()
         self._room -= len(reply.body)
         if reply.status == 200:
-            self.cache.keep(reply)
+            self.cache.keep(reply, headers.get("accept", ""))
         return reply
 
     def _take_turn(self, cause: str) -> None:

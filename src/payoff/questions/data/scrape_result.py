@@ -79,7 +79,7 @@ def _notes(crawl: Crawl, follow: bool) -> list[Finding]:
         (crawl.unmet, Finding("unmet-requests", crawl.unmet_sentence())),
         (crawl.unread and not follow, Finding("more-pages", "There is a next page. Add --follow to read on.")),
         (
-            follow and len(crawl.pages) == 1 and not crawl.unread,
+            follow and len(crawl.pages) == 1 and not crawl.has_next,
             Finding("no-next-page", "Found no link to a further page. If there is one, name it with --next."),
         ),
         (site.retries, Finding("retried", f"Tried again {words.count(site.retries, 'time')}.", routine=True)),

@@ -98,10 +98,10 @@ def _header_rows(
     count = next((place for place, is_named in enumerate(named) if not is_named), 1)
     # A row of one name and blanks is data, unless a span above ties it to the header.
     if count > 1 and top[0][0].css_first("[colspan], [rowspan]") is None:
-        count = sum(1 for _ in next(groupby(top[:count], lambda line: len(line[0].css("td")) < 2))[1])
+        count = next((place for place in range(1, count) if top[place][0].css_first("td")), count)
     if count or not top:
         return top[:count]
-    first, *below = (tuple(" ".join(cell.split()) for cell in cells) for _, cells in top)
+    first, *below = ([" ".join(cell.split()) for cell in cells] for _, cells in top)
     names_its_rows = [cell.tag for cell in _cells(top[0][0])] == ["th", "td"]
     return top[:1] if header or (below and not names_its_rows and layout.is_header(first, below)) else []
 

@@ -39,7 +39,8 @@ class Harvest:
             raise self._nothing(document)
         tables, only = ([], set()) if self._cards else _tables_among(found)
         if not tables and not self._parts:
-            cards = [card for node in found if any(part.value for part in (card := read_card(document, node)))]
+            every = (read_card(document, node) for node in found)
+            cards = [card for card in every if any(part.value for part in card)]
             if not cards:
                 raise self._nothing(document)
             if not self._is_new(tuple(cards)):
