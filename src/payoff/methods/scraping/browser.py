@@ -4,10 +4,11 @@ import asyncio
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from threading import Thread
+from typing import Any, TypeVar
 
 from playwright.async_api import Browser, Error, Page, Playwright, Route, async_playwright
 
@@ -24,7 +25,8 @@ _NO_NETWORK = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 _NEEDED = ("document", "script", "xhr", "fetch")
-_MOST_REQUESTS, _QUIET_SECONDS = 200, 0.5
+_MOST_REQUESTS, _QUIET_SECONDS, _CLOSING_SECONDS = 200, 0.5, 5
+_Done = TypeVar("_Done")
 
 # From an address and its HTML, to where the page ended up and its HTML then.
 Render = Callable[[str, bytes], tuple[str, bytes]]
@@ -34,17 +36,25 @@ Render = Callable[[str, bytes], tuple[str, bytes]]
 def renderer(site: Site, awaited: str, unmet: dict[str, str]) -> Iterator[Render]:
     """`awaited` is a selector for the rows. `unmet` gathers the requests that were not met, each with its cause."""
     # A thread of its own, since a notebook's is already running a loop.
-    with ThreadPoolExecutor(1) as thread:
-        runner, scripts = asyncio.Runner(), dict[str, web.Reply]()
-        playwright = thread.submit(runner.run, async_playwright().start()).result()
+    loop, scripts = asyncio.new_event_loop(), dict[str, web.Reply]()
+    Thread(target=lambda: (loop.run_forever(), loop.close()), daemon=True).start()  # type: ignore[func-returns-value]
+
+    def run(work: Coroutine[Any, Any, _Done], seconds: float | None = None) -> _Done:
+        future = asyncio.run_coroutine_threadsafe(work, loop)
         try:
-            browser = thread.submit(runner.run, _launch(playwright)).result()
-            yield lambda address, html: thread.submit(
-                runner.run, _Visit(site, address, html, unmet, scripts).render(browser, awaited)
-            ).result()
+            return future.result(seconds)
         finally:
-            thread.submit(runner.run, playwright.stop()).result()
-            thread.submit(runner.close).result()
+            future.cancel()
+
+    playwright = run(async_playwright().start())
+    try:
+        browser = run(_launch(playwright))
+        yield lambda address, html: run(_Visit(site, address, html, unmet, scripts).render(browser, awaited))
+    finally:
+        # After Ctrl-C, the loop may be in the middle of a long wait.
+        with suppress(TimeoutError):
+            run(playwright.stop(), _CLOSING_SECONDS)
+        loop.call_soon_threadsafe(loop.stop)
 
 
 async def _launch(playwright: Playwright) -> Browser:
@@ -53,7 +63,7 @@ async def _launch(playwright: Playwright) -> Browser:
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     try:
         return await playwright.chromium.launch(
-            executable_path=installed, args=_NO_NETWORK, chromium_sandbox=not is_root
+            executable_path=installed, args=_NO_NETWORK, chromium_sandbox=not is_root, handle_sigint=False
         )
     except Error:
         raise InputError(
@@ -96,7 +106,8 @@ class _Visit:
             raise Refused("the browser could not draw it. Try it without --browser.") from None
         finally:
             drawing.cancel()
-            await context.close()
+            with suppress(Error):
+                await context.close()
 
     async def _draw(self, page: Page, awaited: str) -> str:
         """The page once it has rows and has stopped changing, or as it stands when half the time is gone."""

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import compress
 from urllib.parse import urljoin
 
 import webencodings  # type: ignore[import-untyped]
@@ -23,7 +24,8 @@ _NEXT_WORDS = (
     r"|próxima|successiva|volgende|次へ|下一页"
 )
 _ARROWS = "\u203a>→»"
-_CURRENT_PAGE = ':is([class*="pagin"], [class*="pager"], nav) :is([aria-current], .current, .active)'
+_LINK = "a[href]:not(.disabled, .disabled > a)"
+_PAGER = ':is([class*="pagin"], [class*="pager"], nav)'
 
 
 class Document:
@@ -69,16 +71,18 @@ class Document:
     def _likely_next(self) -> Iterator[LexborNode]:
         """The surest signs come first."""
         yield from self.tree.css(':is(a, link)[rel~="next" i]')
-        links = [(link, text_of(link).lower()) for link in self.tree.css("a[href]:not(.disabled, .disabled > a)")]
-        for link, text in links:
-            labels = (text, link.attributes.get("aria-label") or "", link.attributes.get("title") or "")
-            if any(re.fullmatch(_NEXT_WORDS, label.lower().strip(f" {_ARROWS}")) for label in labels):
-                yield link
+        links = self.tree.css(_LINK)
+        is_next = re.compile(rf"[\s{_ARROWS}]*({_NEXT_WORDS})[\s{_ARROWS}]*", re.IGNORECASE).fullmatch
+        texts = list(map(text_of, links))
+        yield from compress(links, map(is_next, texts))
+        for label in ("aria-label", "title"):
+            yield from (link for link in self.tree.css(f"{_LINK}[{label}]") if is_next(link.attributes[label] or ""))
         yield from self.tree.css("a.next, li.next > a, a.next-page, a.pagination-next")
-        numbers = [text for text in map(text_of, self.tree.css(_CURRENT_PAGE)) if re.fullmatch(r"\d{1,6}", text)]
+        current = map(text_of, self.tree.css(f"{_PAGER} :is([aria-current], .current, .active)"))
+        if number := next((text for text in current if re.fullmatch(r"\d{1,6}", text)), None):
+            yield from (link for link in self.tree.css(f"{_PAGER} a") if text_of(link) == str(int(number) + 1))
         # A double arrow may mean the last page, so it counts only where there is nothing better.
-        for wanted in [str(int(numbers[0]) + 1)] if numbers else _ARROWS:
-            yield from (link for link, text in links if text == wanted)
+        yield from (links[texts.index(arrow)] for arrow in _ARROWS if arrow in texts)
 
 
 def text_of(node: LexborNode) -> str:
