@@ -37,7 +37,7 @@ def renderer(site: Site, awaited: str, unmet: dict[str, str]) -> Iterator[Render
     """`awaited` is a selector for the rows. `unmet` gathers the requests that were not met, each with its cause."""
     # A thread of its own, since a notebook's is already running a loop.
     loop, scripts = asyncio.new_event_loop(), dict[str, web.Reply]()
-    Thread(target=lambda: (loop.run_forever(), loop.close()), daemon=True).start()  # type: ignore[func-returns-value]
+    Thread(target=lambda: (loop.run_forever(), loop.close()), daemon=True).start()
 
     def run(work: Coroutine[Any, Any, _Done], seconds: float | None = None) -> _Done:
         future = asyncio.run_coroutine_threadsafe(work, loop)

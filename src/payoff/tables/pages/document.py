@@ -15,9 +15,9 @@ from payoff.findings import Finding
 from payoff.tables.sources import as_utf8
 
 BLOCKS = ("br", "p", "div", "li", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6")
-_HIDDEN = ':is([hidden], [style*="display:none" i], [style*="display: none" i])'
+_HIDDEN = ':is([hidden], [style*="display:none" i], [style*="display: none" i]):not(tbody, tr, td, th, :has(td))'
 # Hidden rows and columns stay, since a script would show them. Within a cell, hidden text is a key to sort by.
-_UNSEEN = f"script, style, template, sup.reference, :is(td, th) {_HIDDEN}:not(table, tbody, tr, td, th, :has(table))"
+_UNSEEN = f"script, style, template, sup.reference, td {_HIDDEN}, th {_HIDDEN}"
 _META_CHARSET = re.compile(rb"""<meta[^>]{0,200}?charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _NEXT_WORDS = (
     r"next( page| \d+| results)?|older( posts| entries)?|weiter|nächste( seite)?|(page )?suivante?|siguiente"
@@ -25,7 +25,8 @@ _NEXT_WORDS = (
 )
 _ARROWS = "\u203a>→»"
 _LINK = "a[href]:not(.disabled, .disabled > a)"
-_PAGER = ':is([class*="pagin"], [class*="pager"], nav)'
+# Not as one :is(), which the parser fails to match against a distant ancestor.
+_PAGERS = ('[class*="pagin"]', '[class*="pager"]', "nav")
 
 
 class Document:
@@ -38,7 +39,7 @@ class Document:
         # Spans and nesting let a few bytes stand for any amount of text.
         self._room = 20 * len(html) + 10_000_000
         self.has_scripts = self.tree.css_first("script") is not None
-        for node in reversed(self.tree.css(_UNSEEN)):
+        for node in reversed(self.select(_UNSEEN)):
             node.decompose(recursive=False)
         for node in self.tree.css(", ".join([*BLOCKS, "td td", "td th"])):
             node.insert_before(" ")
@@ -78,11 +79,14 @@ class Document:
         for label in ("aria-label", "title"):
             yield from (link for link in self.tree.css(f"{_LINK}[{label}]") if is_next(link.attributes[label] or ""))
         yield from self.tree.css("a.next, li.next > a, a.next-page, a.pagination-next")
-        current = map(text_of, self.tree.css(f"{_PAGER} :is([aria-current], .current, .active)"))
+        current = map(text_of, self._in_pagers(":is([aria-current], .current, .active)"))
         if number := next((text for text in current if re.fullmatch(r"\d{1,6}", text)), None):
-            yield from (link for link in self.tree.css(f"{_PAGER} a") if text_of(link) == str(int(number) + 1))
+            yield from (link for link in self._in_pagers("a") if text_of(link) == str(int(number) + 1))
         # A double arrow may mean the last page, so it counts only where there is nothing better.
         yield from (links[texts.index(arrow)] for arrow in _ARROWS if arrow in texts)
+
+    def _in_pagers(self, selector: str) -> list[LexborNode]:
+        return self.tree.css(", ".join(f"{pager} {selector}" for pager in _PAGERS))
 
 
 def text_of(node: LexborNode) -> str:
