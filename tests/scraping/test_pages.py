@@ -13,7 +13,8 @@ def test_spans_and_header_rows(read):
     rows = read(
         """<table><tr><th colspan=4>Sales report
         <tr><th rowspan=2>Region<th rowspan=2>Shop<th colspan=2>Units<tr><th>2023<th>2024
-        <tr><td rowspan=2>North<td>007<td>1<td><b><i><span style="display:none">0009</span></i>2</b><sup class=reference>[1]</sup>
+        <tr><td rowspan=2>North<td>007<td>1
+        <td><b><i><span style="display:none">0009</span></i>2</b><sup class=reference>[1]</sup>
         <tr><td>Mill<br>Lane<td colspan="2;">3
         <tr><td>South<td><img alt="Quay"><td>&nbsp;<td>6<tfoot><tr><td>All<td><td>4<td>11</table>"""
     ).rows
