@@ -10,6 +10,7 @@ from payoff.questions.cause.uplift import uplift
 from payoff.questions.data.audit import audit
 from payoff.questions.data.map import map as map
 from payoff.questions.data.query import query
+from payoff.questions.data.scrape import scrape
 from payoff.questions.data.snapshot import snapshot
 from payoff.questions.discover.anomalies import anomalies
 from payoff.questions.discover.baskets import baskets
@@ -64,6 +65,7 @@ __all__ = [
     "reduce",
     "review",
     "score",
+    "scrape",
     "segment",
     "sequences",
     "serve",
