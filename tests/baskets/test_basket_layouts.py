@@ -113,7 +113,7 @@ def test_an_ignored_item_leaves_its_baskets_counted():
 
 
 def test_two_columns_can_name_a_basket(expected):
-    rows = [(at % 7, at // 7, item) for at, basket in enumerate(BASKETS) for item in basket]
+    rows = [(at // 7, at % 7, item) for at, basket in enumerate(BASKETS) for item in basket]
     assert mined(pl.DataFrame(rows, ["member", "day", "item"], orient="row"), basket=["member", "day"]) == expected
 
 
@@ -121,3 +121,9 @@ def test_a_first_line_that_may_be_a_header_is_pointed_out(expected, tmp_path):
     (tmp_path / "baskets.csv").write_text("Einkauf\n" + lines(BASKETS), encoding="utf-8")
     assert "first-line" in [finding.code for finding in payoff.baskets(tmp_path / "baskets.csv").findings]
     assert mined(tmp_path / "baskets.csv", header=True) == expected
+
+
+def test_case_and_stray_spaces_make_no_new_item(tmp_path):
+    (tmp_path / "till.txt").write_text("Tea, milk\n tea ,MILK,rye  bread\nTEA,Rye Bread\u00a0\nmilk\n" * 10, "utf-8")
+    itemsets = payoff.baskets(tmp_path / "till.txt").tables["itemsets"]
+    assert sorted(each["baskets"] for each in itemsets if each["size"] == 1) == [20, 30, 30]

@@ -179,7 +179,7 @@ def test_the_first_link_is_kept_with_or_without_a_header(text, tmp_path):
     [
         ("a", {}, "one column"),
         ("abc", {}, "--source and --destination"),
-        ("ab", {"source": "a", "destination": "a"}, "same column"),
+        ("ab", {"source": "a", "destination": "a"}, "one column twice"),
         ("ab", {"top": 0}, "from 1 to 100"),
         ("ab", {"target": "b"}, "--nodes FILE"),
         ("ab", {"nodes": "people.csv"}, "--target"),

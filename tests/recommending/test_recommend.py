@@ -146,7 +146,7 @@ def test_blank_rows_are_named_and_no_column_is_overwritten():
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        (orders(), {"item": None}, "needs --user"),
+        (orders().rename({"sku_id": "thing"}), {"item": None}, "needs --user"),
         (orders(), {"item": "customer"}, "one column twice"),
         (orders(), {"top": 0}, "--top is a whole number"),
         (orders(5), {}, "needs 20 users"),
@@ -176,3 +176,11 @@ def test_a_damaged_model_is_refused(result, damage, tmp_path):
         write_model(msgspec.structs.replace(result.model, **damage(result.model)), file)
     with pytest.raises(payoff.InputError, match="not a whole Payoff model"):
         read_model(tmp_path / "model.payoff")
+
+
+def test_niches_beyond_the_most_popular_items_get_their_own_lists_and_new_items(monkeypatch):
+    monkeypatch.setattr("payoff.methods.recommending.linking.HEAD", 10)
+    found = payoff.recommend(orders().filter(stars=5), items=ITEMS.drop("name"), top=13)
+    shelf = found.rows["customer"].cast(int).map_elements(lambda user: SHELVES[user % 4])
+    assert found.rows["sku_id"].str.starts_with(shelf).mean() > 0.95
+    assert {f"{each}20" for each in SHELVES} <= set(found.rows["sku_id"])

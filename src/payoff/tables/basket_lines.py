@@ -17,16 +17,14 @@ from payoff.options import Reading
 from payoff.tables.delimited import chosen_separator, split_records, with_line_feeds
 from payoff.tables.files import encoding_notes, is_delimited, is_parquet, read_file
 from payoff.tables.grid import Grid, Retype, table_from_grid
-from payoff.tables.identifiers import name_words
 from payoff.tables.layout import MOST_LINES_AROUND, Row, text_rows
+from payoff.tables.roles import named_like
 from payoff.tables.sources import as_utf8, is_workbook, unpack
 from payoff.tables.table import Table
 
 # The columns of a table that was made here.
 LINE, CELL = "line of the basket", "item on the line"
 YES, NO = ("1", "true", "t", "yes", "y", "x"), ("0", "false", "f", "no", "n", "?")
-ITEM_WORDS = ("item", "product", "article", "sku", "description", "stock", "movie", "title", "event", "action", "page")
-BASKET_WORDS = ("basket", "transaction", "order", "invoice", "receipt", "bill", "ticket", "cart", "txn", "tid")
 _HEAD_BYTES, _SAMPLE_LINES, _CELLS_AT_AN_END = 2**16, 500, 10_000
 _HEADING = re.compile(r"(items?|item\(s\)|products?|articles?|baskets?|col(umn)?|v|unnamed:)[\W_]*\d*", re.IGNORECASE)
 _REMARK = re.compile(r"#\s|```|sep=|(grand )?totals?\b", re.IGNORECASE)
@@ -48,16 +46,14 @@ def parse_baskets(name: str, stored: bytes, options: Reading, *, is_lines: bool 
         return replace(table, source={**table.source, **source})
     if is_parquet(data):
         return as_lines(read_file(name, stored, options), is_lines)
-    # Loading the detector takes longer than reading a million stock numbers.
-    is_digits = not data.translate(None, b"0123456789 \t\r\n,;")
-    data, encoding = as_utf8(name, data, options.get("encoding", "ascii" if is_digits else None))
+    data, encoding = as_utf8(name, data, options.get("encoding"))
     if not is_delimited(name, data[:_HEAD_BYTES], options):
         return as_lines(read_file(name, stored, options), is_lines)
     text = with_line_feeds(data).decode()
     head = text[:_HEAD_BYTES]
     separator = chosen_separator(options["separator"]) if "separator" in options else _guess_separator(head)
     records = islice(split_records(name, io.StringIO(head), separator), _SAMPLE_LINES)
-    sample = [[cell.strip() for cell in fields] for _, fields in records]
+    sample = [fields for _, fields in records]
     if not (is_lines or holds_lines(sample, is_dat=separator == " " and ".dat" in name.lower())):
         try:
             return read_file(name, stored, options)
@@ -81,30 +77,20 @@ def as_lines(table: Table, is_lines: bool | None) -> Table:
     return replace(lines, source=table.source)
 
 
-def named_like(names: list[str], hints: tuple[str, ...]) -> list[str]:
-    """The columns with the likeliest of these words in their names, and at most a word such as id or name beside."""
-    beside = {"id", "no", "nr", "num", "number", "code", "name", "description", "type", "key"}
-    for hint in hints:
-        spellings = {hint + end for end in ("", "s", *beside)}
-        wordings = {name: set(name_words(name)) for name in names}
-        if found := [name for name, said in wordings.items() if said & spellings and said <= spellings | beside]:
-            return found
-    return []
-
-
 def holds_lines(sample: list[Row], *, is_dat: bool = False) -> bool:
     """Baskets fill their rows from the left, to different lengths, and an item turns up in any place."""
-    rows = [row[: max(place for place, cell in enumerate(row) if cell) + 1] for row in sample if any(row)]
+    trimmed = ([cell.strip() for cell in row] for row in sample)
+    rows = [row[: max(place for place, cell in enumerate(row) if cell) + 1] for row in trimmed if any(row)]
     if not rows:
         return False
     headers = (re.split(r"[,;|\t]", ",".join(row)) for row in rows[:10])
-    if any(named_like(names, BASKET_WORDS) and 0 < len(named_like(names, ITEM_WORDS)) < 3 for names in headers):
+    if any(named_like(names, "basket") and 0 < len(named_like(names, "item")) < 3 for names in headers):
         return False
     body = rows[min(len(rows) // 5, 10) :]
-    cells = [(place, cell) for row in body for place, cell in enumerate(row) if cell]
+    cells = [(place, cell.lower()) for row in body for place, cell in enumerate(row) if cell]
     gappy = sum("" in row for row in body) / len(body)
     repeating = sum(len(set(row)) < len(row) for row in body) / len(body)
-    if gappy > 0.1 or (repeating > 0.2 and sum(cell.lower() in YES + NO for _, cell in cells) > len(cells) / 3):
+    if gappy > 0.1 or (repeating > 0.2 and sum(cell in YES + NO for _, cell in cells) > len(cells) / 3):
         return False
     places = Counter(cell for _, cell in set(cells))
     wandering = sum(places[cell] > 1 for _, cell in cells) / len(cells)
@@ -136,7 +122,7 @@ def _guess_separator(head: str) -> str:
 
 def _cells_of_text(name: str, text: str, separator: str) -> pl.DataFrame:
     if '"' not in text:
-        lines = pl.Series(CELL, text.split("\n")).str.split(separator)
+        lines = pl.Series(CELL, text.split("\n")).str.strip_chars().str.split(separator)
         return _filled(pl.DataFrame([pl.Series(LINE, np.arange(len(lines), dtype=np.int32) + 1), lines]))
     records = list(split_records(name, io.StringIO(text), separator))
     for line, fields in records:
@@ -150,7 +136,7 @@ def _cells_of_rows(cells: pl.DataFrame, lines: pl.Series) -> pl.DataFrame:
 
 
 def _filled(lists: pl.DataFrame) -> pl.DataFrame:
-    return lists.explode(CELL).with_columns(pl.col(CELL).str.strip_chars()).filter(pl.col(CELL) != "")
+    return lists.explode(CELL).with_columns(pl.col(CELL).str.strip_chars()).filter(pl.col(CELL) != "").rechunk()
 
 
 def _laid_out(name: str, cells: pl.DataFrame, has_header: bool | None) -> Table:
@@ -173,11 +159,11 @@ def _laid_out(name: str, cells: pl.DataFrame, has_header: bool | None) -> Table:
 
 def _lines_around(cells: pl.DataFrame, has_header: bool | None) -> list[int]:
     """A header, and titles and notes: at either end, set apart or worded as such, and sharing no item with a basket."""
-    ends = pl.concat([cells[LINE].head(_CELLS_AT_AN_END), cells[LINE].tail(_CELLS_AT_AN_END)])
-    lines = ends.unique().sort().to_list()
+    numbers = cells[LINE].to_numpy()
+    lines = sorted({*numbers[:_CELLS_AT_AN_END].tolist(), *numbers[-_CELLS_AT_AN_END:].tolist()})
 
     def row(line: int) -> Row:
-        return cells[CELL][cells[LINE].search_sorted(line) : cells[LINE].search_sorted(line, "right")].to_list()
+        return cells[CELL][slice(*numbers.searchsorted(np.array([line, line + 1], numbers.dtype)).tolist())].to_list()
 
     def is_header(names: Row) -> bool:
         if names == [str(place) for place in range(len(names))]:
@@ -210,7 +196,7 @@ def _is_strange(cells: pl.DataFrame, row: Row) -> bool:
 
 def _labels_in_front(cells: pl.DataFrame) -> pl.Series | None:
     """The first cell of each line, if those are dates, or no two lines share one."""
-    is_first = cells[LINE].diff().fill_null(1) != 0
+    is_first = pl.Series(np.diff(cells[LINE].to_numpy(), prepend=np.int32(-1)) != 0)
     firsts = cells[CELL].filter(is_first)
     if len(firsts) < 4 or len(cells) < 2 * len(firsts):
         return None

@@ -14,11 +14,12 @@ from payoff.errors import InputError, suggest
 from payoff.findings import Finding
 from payoff.options import Reading, Source
 from payoff.tables import basket_lines
-from payoff.tables.basket_lines import BASKET_WORDS, CELL, ITEM_WORDS, LINE, NO, YES, named_like
+from payoff.tables.basket_lines import CELL, LINE, NO, YES
 from payoff.tables.categories import BLANK_IN_TEXT, category_keys
-from payoff.tables.column import Column
 from payoff.tables.frames import read_frame
+from payoff.tables.labels import numbered, read_labels
 from payoff.tables.read import read_table
+from payoff.tables.roles import guess_column, named_like
 from payoff.tables.table import Table
 
 LAYOUTS = {"rows": "an item a row", "lines": "a basket a line", "flags": "a 0/1 table"}
@@ -70,9 +71,10 @@ def read_basket_table(source: Source, options: Reading, shape: Shape, frame_name
 
 def baskets_of(table: Table, shape: Shape) -> Baskets:
     if table.names[:2] == [LINE, CELL]:
-        files = np.repeat(np.arange(len(table.parts)), [size for _, size in table.parts]) if table.parts else 0
-        lines = table.cells[LINE].to_numpy()
-        number = np.cumsum(np.diff(lines + np.int64(2**32) * files, prepend=-1) != 0, dtype=np.int32) - 1
+        opens = np.diff(table.cells[LINE].to_numpy(), prepend=np.int32(-1)) != 0
+        starts = np.cumsum([size for _, size in table.parts[:-1]], dtype=int)
+        opens[starts[starts < len(opens)]] = True
+        number = opens.cumsum(dtype=np.int32) - 1
         return Baskets(int(number[-1]) + 1, number, table.cells[CELL], (_read_as(table, "lines"),))
     table = table.take(np.flatnonzero(table.sound_rows()))
     basket = [table.resolve(name, "--basket") for name in shape.basket]
@@ -80,11 +82,11 @@ def baskets_of(table: Table, shape: Shape) -> Baskets:
     if item is None and shape.layout != "rows":
         flags = {name: held for name in table.names if name not in basket and (held := _flags(table, name)) is not None}
         is_mostly_flags = len(flags) >= max(len(table.names) / 2, 2)
-        if shape.layout == "flags" or (is_mostly_flags and set(named_like(table.names, ITEM_WORDS[:2])) <= set(flags)):
+        if shape.layout == "flags" or (is_mostly_flags and set(named_like(table.names, "item", 2)) <= set(flags)):
             return _from_flags(table, flags, basket)
-    if not basket and (guess := guess_column(table, BASKET_WORDS, [item])):
+    if not basket and (guess := guess_column(table, "basket", [item])):
         basket = [guess]
-    item = item or guess_column(table, ITEM_WORDS, basket)
+    item = item or guess_column(table, "item", basket)
     if not basket or item is None or item in basket:
         raise InputError(
             f"cannot tell the baskets in {table.name}. With an item a row, name two columns with --basket and --item; "
@@ -93,20 +95,13 @@ def baskets_of(table: Table, shape: Shape) -> Baskets:
     return _from_rows(table, basket, item)
 
 
-def guess_column(table: Table, hints: tuple[str, ...], taken: Sequence[str | None] = ()) -> str | None:
-    """The column that is named like this. Of product_id and product_name, the name reads better."""
-    found = named_like([name for name in table.names if name not in taken], hints)
-    if len(found) > 1 and hints == ITEM_WORDS:
-        found = [name for name in found if name.lower().endswith(("name", "description"))]
-    return found[0] if len(found) == 1 else None
-
-
 def code_items(cells: pl.Series, missing: Sequence[str], ignored: Sequence[str] = ()) -> tuple[list[str], Ints]:
     """The items in order, each in its commonest spelling, and every cell's place among them: -1 for none."""
     coded = cells.cast(pl.String).fill_null("").cast(pl.Categorical(pl.Categories.random()))
-    places, distinct = coded.to_physical().to_numpy(), coded.unique()
-    place = distinct.to_physical().to_numpy()
-    spelt = pl.DataFrame({"cell": distinct.cast(pl.String), "place": place, "rows": np.bincount(places)[place]})
+    places = coded.to_physical().to_numpy()
+    place = np.flatnonzero(rows := np.bincount(places))
+    distinct = pl.Series(place, dtype=pl.UInt32).cat.to(coded.dtype)
+    spelt = pl.DataFrame({"cell": distinct.cast(pl.String), "place": place, "rows": rows[place]})
     spelt = spelt.sort("rows", "cell", descending=[True, False])
     spelt = spelt.with_columns(key=_item_keys(spelt["cell"]), label=pl.col("cell").str.strip_chars())
     unwanted = _item_keys(pl.Series([*ignored, *missing, *BLANK_IN_TEXT]))
@@ -126,16 +121,13 @@ def _item_keys(cells: pl.Series) -> pl.Series:
     return codes.zip_with(codes.str.contains(r"^\d+$"), category_keys(cells))
 
 
-def numbered(table: Table, *names: str) -> Ints:
-    """The identifiers in these columns as numbers from 0, in the order that they first appear: -1 for a blank."""
-    parts = [table.typed_as(Column(name, "id")).values for name in names]
-    labels = pl.select(pl.concat_str(parts, separator="\x1f")).to_series()
-    distinct = labels.drop_nulls().unique(maintain_order=True)
-    return labels.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+def _basket_numbers(table: Table, names: list[str]) -> Ints:
+    parts = [read_labels(table, name).values for name in names]
+    return numbered(pl.select(pl.concat_str(parts, separator="\x1f")).to_series())[1]
 
 
 def _from_rows(table: Table, basket: list[str], item: str) -> Baskets:
-    number = numbered(table, *basket)
+    number = _basket_numbers(table, basket)
     cells = pl.DataFrame({LINE: number, CELL: table.cells.get_column(item).cast(pl.String)}).filter(number >= 0)
     cells = basket_lines.split_lists(cells)
     named = [*(words.flag("basket", name) for name in basket), words.flag("item", item)]
@@ -164,7 +156,7 @@ def _flags(table: Table, name: str) -> Ints | None:
 def _from_flags(table: Table, flags: dict[str, Ints], basket: list[str]) -> Baskets:
     if len(flags) < 2:
         raise InputError(f"{table.name} has under two columns of 0 and 1. Drop --layout, or name --basket and --item.")
-    number = numbered(table, *basket) if basket else np.arange(len(table))
+    number = _basket_numbers(table, basket) if basket else np.arange(len(table))
     rows = np.concatenate(list(flags.values()))
     cells = pl.Series(list(flags)).gather(np.repeat(np.arange(len(flags)), list(map(len, flags.values()))))
     notes = [_read_as(table, "flags")]

@@ -25,6 +25,7 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semic
 _SAMPLE_BYTES = 2**20
 _SAMPLE_RECORDS = 200
 _NUMBER_WITH_COMMA = re.compile(r"(?<![\d.,])\d+(\.\d{3})*,\d+(?![\d.,])")
+_COMMENTS = re.compile(r"([#%]+( .*)?\r?\n){1,100}(?=[^#%])")
 _BATCH_CELLS = 1_000_000
 
 # The line that a record starts on, and its fields.
@@ -46,16 +47,26 @@ def split_text(name: str, data: bytes, separator: str | None) -> tuple[Grid, Int
     """The grid, the lines that had too few fields, and the separator."""
     data = with_line_feeds(data)
     head = data[:_SAMPLE_BYTES].decode(errors="ignore")
-    separator = chosen_separator(separator) if separator else _guess_separator(name, head)
+    comments = _comment_lines(head)
+    separator = chosen_separator(separator) if separator else _guess_separator(name, head.split("\n", comments)[-1])
     sample = _sample(name, head, separator)
     if not sample:
         raise InputError(f"{name} is empty. Give a file with a header and at least one row.")
-    width = _usual_width(sample)
-    start, width = _find_start(sample, width)
+    body = [record for record in sample if record[0] > comments] or sample
+    start, width = _find_start(body, _usual_width(body))
     check_shape(name, 0, width)
-    first_line, first = sample[start]
+    first_line, first = body[start]
     grid, short_lines = _split(name, data, separator, width, first_line, is_regular=len(first) == width)
-    return replace(grid, skipped=tuple(line for line, _ in sample[:start])), short_lines, separator
+    return replace(grid, skipped=tuple(line for line, _ in sample if line < first_line)), short_lines, separator
+
+
+def _comment_lines(head: str) -> int:
+    """How many lines of `# ...` or `% ...` open the file. The last is left where it may be the header."""
+    found = _COMMENTS.match(head)
+    if not found:
+        return 0
+    *above, last = found[0].removesuffix("\n").split("\n")
+    return len(above) + (last[0] == "%" and len(last.split()) > 2 and not any(mark in last for mark in _SEPARATORS))
 
 
 def split_more(name: str, data: bytes, separator: str, width: int, first_line: int) -> tuple[Grid, Ints]:

@@ -11,11 +11,11 @@ from payoff import words
 from payoff.arrays import Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
-from payoff.models.patterns.event_log import labels_of, places_among
 from payoff.models.patterns.histories import Sparse
 from payoff.models.patterns.item_lists import NONE
 from payoff.tables.column import Column, Field
 from payoff.tables.identifiers import is_named_as_code, name_words
+from payoff.tables.labels import naming_most, places_among, read_labels
 from payoff.tables.table import Table
 
 _TITLE_WORDS = ("title", "name", "description", "label")
@@ -57,14 +57,13 @@ def read_catalogue(taken: Field, table: Table | None) -> Catalogue:
 def _key(taken: Field, table: Table) -> Field:
     """The column of the same name or, failing that, the one that holds most of the items."""
     names = [found] if (found := table.find(taken.name)) else table.names
-    fields = [labels_of(table, msgspec.structs.replace(taken.column, name=name)) for name in names]
-    shares = [(places_among(taken.levels, field.levels, taken.column) != NONE).mean() for field in fields]
-    if max(shares) <= (0 if found else 0.5):
+    (name, *_), matched = naming_most(table, names, taken.levels, taken.column)
+    if matched <= (0 if found else len(taken.levels) / 2):
         raise InputError(
             f"no column of {table.name} holds the values of {taken.name}, such as {taken.levels[0]}. "
             f"Give --items a table with a {taken.name} column that does."
         )
-    return fields[int(np.argmax(shares))]
+    return read_labels(table, msgspec.structs.replace(taken.column, name=name))
 
 
 def _title(fields: list[Field]) -> Field | None:

@@ -24,7 +24,7 @@ class Fitted:
     model: Recommender
     race: Race
     rating_race: RatingRace | None
-    # Each item with no events, and the popular item most like it, if any is.
+    # Each item with no events, and the item most like it, if any is.
     look_alikes: dict[int, int | None]
 
 

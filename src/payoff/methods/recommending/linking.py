@@ -31,6 +31,8 @@ _FACTORS, _POWER_STEPS = 32, 6
 # A borrowed link is trusted this much less than a learned one.
 _BORROWED = 0.5
 _NEW_ITEMS_AN_ITEM, _LOOK_ALIKES = 2, 5
+# A word leads only to this many of its most popular items, so that a common word does not pair all with all.
+_ITEMS_A_TERM = 200
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,10 @@ class Linker:
 
     @cached_property
     def look_alikes(self) -> Sparse:
-        """For each item with no events, the popular items that are described most like it."""
-        return self._to_head(self.new_items, self._likeness, _LOOK_ALIKES)
+        """For each item with no events, the others that are described most like it. Popularity breaks ties."""
+        assert self.content is not None
+        is_new = np.isin(np.arange(self.histories.items), self.new_items).astype(np.float32)
+        return _strongest_products(diags_array(is_new) @ self.content, self._described(0.01), _LOOK_ALIKES)
 
     @cached_property
     def _head(self) -> Ints:
@@ -96,14 +100,13 @@ class Linker:
     @cached_property
     def _neighbours(self) -> Sparse:
         """Cosine similarity, shrunk where it rests on few users."""
-        by_item, roots, parts = self._stretches.T.tocsr(), np.sqrt(self.popularity, dtype=np.float32), []
-        costs = np.minimum(by_item @ np.diff(self._stretches.indptr), len(roots)).astype(np.int64)
-        for rows in blocks(costs + LINKS_AN_ITEM):
-            shared = by_item[rows] @ self._stretches
-            source = np.repeat(np.arange(rows.start, rows.stop), np.diff(shared.indptr))
-            shared.data *= (source != shared.indices) / (roots[source] * roots[shared.indices] + _NEIGHBOUR_SHRINKAGE)
-            parts.append(_pruned(shared, LINKS_AN_ITEM))
-        return vstack(parts, format="csr")
+        roots = np.sqrt(self.popularity, dtype=np.float32)
+        return _strongest_products(
+            self._stretches.T.tocsr(),
+            self._stretches,
+            LINKS_AN_ITEM,
+            lambda source, target: roots[source] * roots[target] + _NEIGHBOUR_SHRINKAGE,
+        )
 
     @cached_property
     def _factors(self) -> Sparse:
@@ -146,30 +149,40 @@ class Linker:
     @cached_property
     def _content(self) -> Sparse:
         """Among items that are alike, the more popular comes first."""
-        appeal = np.sqrt(self.popularity[self._head], dtype=np.float32)
-        return self._to_head(np.arange(self.histories.items), lambda items: self._likeness(items) * appeal)
+        return _strongest_products(self.content, self._described(0.5), LINKS_AN_ITEM)
 
-    def _likeness(self, items: Ints) -> Floats:
+    def _described(self, power: float) -> Sparse:
+        """Terms by the items that have been liked, each weighted by this power of its popularity."""
         assert self.content is not None
-        return (self.content[items] @ self.content[self._head].T).toarray()
+        appeal = diags_array(self.popularity.astype(np.float32) ** power)
+        kept = _pruned(((self.content > 0).T @ appeal).tocsr(), _ITEMS_A_TERM)
+        return csr_array(kept.multiply(self.content.T))
 
     def _within_head(self, weights: Floats) -> Sparse:
-        order = np.argsort(self._head)
-        sources = self._head[order]
-        return self._to_head(sources, lambda items: weights[order[np.searchsorted(sources, items)]])
+        """The strongest links among the head's items. It overwrites the diagonal."""
+        np.fill_diagonal(weights, 0)
+        head, most = self._head, min(LINKS_AN_ITEM, len(self._head))
+        best = np.vstack([np.argpartition(-rows, most - 1)[:, :most].copy() for rows in np.array_split(weights, 8)])
+        weights = np.take_along_axis(weights, best, 1)
+        source, place = np.nonzero(weights > 0)
+        return csr_array(
+            (weights[source, place], (head[source], head[best[source, place]])), (self.histories.items,) * 2
+        )
 
-    def _to_head(self, sources: Ints, weigh: Callable[[Ints], Floats], most: int = LINKS_AN_ITEM) -> Sparse:
-        """The strongest links from these items, in rising order, to the head."""
-        most, parts = min(most, len(self._head)), []
-        lengths = np.zeros(self.histories.items, np.int64)
-        for rows in blocks(np.full(len(sources), len(self._head))):
-            weights = weigh(sources[rows]) * (sources[rows, None] != self._head)
-            best = np.argpartition(-weights, most - 1, axis=1)[:, :most]
-            weights = np.take_along_axis(weights, best, 1)
-            lengths[sources[rows]] = (weights > 0).sum(axis=1)
-            parts.append((weights[weights > 0], self._head[best[weights > 0]]))
-        values, targets = map(np.concatenate, zip(*parts, strict=True))
-        return sparse_rows(values, targets, lengths, len(lengths))
+
+def _strongest_products(
+    left: Sparse, right: Sparse, most: int, divisor: Callable[[Ints, Ints], Floats] | None = None
+) -> Sparse:
+    """Each row's largest cells in `left @ right`, off the diagonal, without ever holding the whole."""
+    costs, parts = np.minimum((left > 0) @ np.diff(right.indptr).astype(np.int64), right.shape[1]), []
+    for rows in blocks(costs + most):
+        product = left[rows] @ right
+        source = np.repeat(np.arange(rows.start, rows.stop, dtype=np.int32), np.diff(product.indptr))
+        product.data *= source != product.indices
+        if divisor:
+            product.data /= divisor(source, product.indices)
+        parts.append(_pruned(product, most))
+    return vstack(parts, format="csr")
 
 
 def _pruned(links: Sparse, most: int) -> Sparse:

@@ -17,13 +17,11 @@ from payoff.methods.recommending.catalogue import Catalogue, read_catalogue
 from payoff.models.patterns.event_log import LogColumns, read_log
 from payoff.models.patterns.histories import Histories, gather
 from payoff.tables.column import Column
-from payoff.tables.dates import LIKELY_SERIALS
-from payoff.tables.identifiers import is_named_as_code, name_words
+from payoff.tables.identifiers import is_named_as_code
+from payoff.tables.labels import numbered, read_labels
+from payoff.tables.moments import holds_times, read_moments
+from payoff.tables.roles import find_columns
 from payoff.tables.table import Table
-
-_TIME_WORDS = {"time", "timestamp", "date", "datetime", "ts", "epoch", "at", "when"}
-# Counted from 1970 in seconds or anything finer, every moment since 1980 is above this, and no duration is.
-_EARLIEST_UNIX_TIME = 3.15e8
 
 
 @dataclass(frozen=True)
@@ -41,16 +39,9 @@ def read_shop(table: Table, items: Table | None, options: Mapping[str, Any], see
     if not len(log.time):
         raise InputError(f"no row of {table.name} is a whole event. Check --user, --item and --rating.")
     catalogue = read_catalogue(log.item, items)
-    # Users that are numbered come in their numbers' order.
-    order = (
-        log.user.levels.cast(pl.Int64, strict=False)
-        .to_frame("number")
-        .select(pl.arg_sort_by("number", maintain_order=True))
-        .to_series()
-        .to_numpy()
-    )
+    users, places = numbered(log.user.levels)
     shape, ties = (len(log.user.levels), len(catalogue.items)), random_stream(seed, "ties").random(len(log.time))
-    histories = gather(shape, np.argsort(order)[log.user.codes], log.item.codes, log.time, log.rating, ties)
+    histories = gather(shape, places[log.user.codes], log.item.codes, log.time, log.rating, ties)
     if repeats := len(log.time) - len(histories.user):
         message = f"{words.count(repeats, 'row')} repeated a user's item. Each item counts once for a user."
         findings.append(Finding("repeats", message, (columns.item.name,), routine=True))
@@ -62,9 +53,7 @@ def read_shop(table: Table, items: Table | None, options: Mapping[str, Any], see
                 f"({dislikes:,} of them): it leads to no recommendation, and is never a hit."
             )
             findings.append(Finding("dislikes", message, (columns.rating.name,), routine=True))
-    return Shop(
-        columns, log.user.levels.gather(order), catalogue, histories, [*findings, *log.findings, *catalogue.findings]
-    )
+    return Shop(columns, users, catalogue, histories, [*findings, *log.findings, *catalogue.findings])
 
 
 def _liked_from(ratings: Floats) -> float:
@@ -74,48 +63,51 @@ def _liked_from(ratings: Floats) -> float:
 
 
 def _columns(table: Table, options: Mapping[str, Any]) -> tuple[LogColumns, list[Finding]]:
-    if "user" not in options or "item" not in options:
+    given = {role: options[role] for role in ("user", "item", "rating", "time") if role in options}
+    named, guessed = find_columns(table, {"user": None, "item": None} | given)
+    if "user" not in named or "item" not in named:
         raise InputError(
             "recommend needs --user, who bought or rated, and --item, what. "
             f"The columns are {words.listed(table.names, 25)}."
         )
-    roles = [role for role in ("user", "item", "rating", "time") if role in options]
-    named = {role: table.resolve(options[role], f"--{role}") for role in roles}
-    if len(set(named.values())) < len(named):
-        raise InputError(f"{words.listed([f'--{role}' for role in roles])} name one column twice. Give each its own.")
-    rating = _measured(table, named["rating"], "rating") if "rating" in named else None
-    time, findings = (_measured(table, named["time"], "time"), []) if "time" in named else _find_time(table, named)
-    return LogColumns(_labels(table, named["user"]), _labels(table, named["item"]), rating, time), findings
+    rating = _rating(table, named["rating"]) if "rating" in named else None
+    time, findings = (_time(table, named["time"], named), []) if "time" in named else _find_time(table, named)
+    return LogColumns(_labels(table, named["user"]), _labels(table, named["item"]), rating, time), guessed + findings
 
 
 def _labels(table: Table, name: str) -> Column:
     """Names match whatever their case, and identifiers only as typed."""
-    is_code = is_named_as_code(name) or table.typed(name).kind == "id"
+    is_code = is_named_as_code(name) or table.typed(name).kind == "id" or _zeros_matter(read_labels(table, name).levels)
     kind = table.overrules.kinds.get(name, "id" if is_code else "category")
     return Column(name, "id" if kind == "id" else "category", missing=table.overrules.missing)
 
 
-def _measured(table: Table, name: str, role: str) -> Column:
-    """Only the order of times matters, so any number will do for one."""
+def _zeros_matter(labels: pl.Series) -> bool:
+    """Whether both 007 and 7 are there, which a category would merge."""
+    return bool(labels.filter(labels.str.contains("^[0-9]+$")).str.strip_chars_start("0").is_duplicated().any())
+
+
+def _rating(table: Table, name: str) -> Column:
     field = table.typed(name)
     field = field if field.is_numeric else table.typed_as(Column(name, "number"))
-    if field.values.count() <= (len(table) / 2 if role == "time" else 0):
+    if not field.values.count():
         ordering = words.flag("order", f"{name}=bad,fair,good")
-        remedy = "Name a column of dates or numbers" if role == "time" else f"Rank any words, as in {ordering}"
-        raise InputError(f"--{role} {name} is not a {role} in most rows. {remedy}, or drop --{role}.")
+        raise InputError(f"--rating {name} holds no number. Rank any words, as in {ordering}, or drop --rating.")
     return field.column
 
 
-def _find_time(table: Table, named: Mapping[str, str]) -> tuple[Column | None, list[Finding]]:
-    def is_time(name: str) -> bool:
-        if table.typed(name).kind == "date":
-            return True
-        numbers = table.cells.get_column(name).cast(pl.Float64, strict=False)
-        is_named = not _TIME_WORDS.isdisjoint(name_words(name))
-        is_moment = (numbers > _EARLIEST_UNIX_TIME) | numbers.is_between(*LIKELY_SERIALS)
-        return is_named and is_moment.sum() > len(table) / 2
+def _time(table: Table, name: str, named: Mapping[str, str]) -> Column:
+    """Only the order of times matters, so any number will do for one."""
+    column = field.column if (field := table.typed(name)).is_numeric else Column(name, "date")
+    if np.isnan(read_moments(table, column, named["item"]).values).mean() >= 0.5:
+        raise InputError(
+            f"--time {name} is not a time in most rows. Name a column of dates or numbers, or drop --time."
+        )
+    return column
 
-    found = [name for name in table.names if name not in named.values() and is_time(name)]
+
+def _find_time(table: Table, named: Mapping[str, str]) -> tuple[Column | None, list[Finding]]:
+    found = [name for name in table.names if name not in named.values() and holds_times(table, name)]
     # A date of birth or of release belongs to the user or the item, and tells nothing of when an event happened.
     found = [name for name in found if all(_varies_within(table, name, named[role]) for role in ("user", "item"))]
     if len(found) > 1:
@@ -123,7 +115,7 @@ def _find_time(table: Table, named: Mapping[str, str]) -> tuple[Column | None, l
     if not found:
         return None, []
     message = f"Took {found[0]} as when each event happened; --time names another column."
-    return _measured(table, found[0], "time"), [Finding("time-column", message, (found[0],), routine=True)]
+    return _time(table, found[0], named), [Finding("time-column", message, (found[0],), routine=True)]
 
 
 def _varies_within(table: Table, name: str, owner: str) -> bool:

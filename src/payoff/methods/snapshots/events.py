@@ -11,12 +11,11 @@ from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.tables.amounts import amount_values, checked_amount, columns_of
-from payoff.tables.column import Column, Field
-from payoff.tables.dates import SECONDS_A_DAY
+from payoff.tables.column import Column
+from payoff.tables.labels import read_labels
+from payoff.tables.moments import read_dates
+from payoff.tables.roles import guess_column
 from payoff.tables.table import Table
-
-# 1980 to 2099.
-_UNIX_DAYS = (3_652, 47_482)
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def read_events(table: Table, entity: str | None, time: str | None, amount: str 
     entity, time = table.resolve(entity, "--id"), table.resolve(time, "--time")
     if entity == time:
         raise InputError(f"{entity} is named by both --id and --time. {_candidates(table)}")
-    who, when = table.typed_as(Column(entity, "id")), read_dates(table, time)
+    who, when = read_labels(table, entity), read_dates(table, Column(time, "date"))
     if when.values.count() <= len(table) / 2:
         raise InputError(f"--time {time} has no date in most rows. Name a column of dates, such as 2024-12-31.")
     usable = ~who.blanks() & ~when.blanks() & table.sound_rows()
@@ -65,22 +64,10 @@ def read_events(table: Table, entity: str | None, time: str | None, amount: str 
     )
 
 
-def read_dates(table: Table, name: str) -> Field:
-    """Logs that programs write often count seconds or milliseconds from 1970."""
-    cells, column = table.cells.get_column(name).alias("cell"), Column(name, "date")
-    if not cells.dtype.is_temporal():
-        counts = cells.cast(pl.Float64, strict=False)
-        for a_day in (SECONDS_A_DAY, 1000 * SECONDS_A_DAY):
-            days = counts / a_day
-            if (likely := days.is_between(*_UNIX_DAYS).fill_null(False)).sum() > len(cells) / 2:
-                return Field(column, days.set(~likely, None))
-    return table.typed_as(column)
-
-
 def _candidates(table: Table) -> str:
-    likely = {kind: field.name for field in reversed(table.fields()) if (kind := field.kind) in ("id", "date")}
-    if len(likely) == 2:
-        return f"Try {words.flag('id', likely['id'])} {words.flag('time', likely['date'])}."
+    ids = (field.name for field in table.fields() if field.kind == "id")
+    if (time := guess_column(table, "time")) and (entity := guess_column(table, "id") or next(ids, None)):
+        return f"Try {words.flag('id', entity)} {words.flag('time', time)}."
     return f"The columns are {words.listed(table.names, 25)}."
 
 

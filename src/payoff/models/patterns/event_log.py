@@ -1,17 +1,16 @@
 """Reading users, items, times and ratings from a table, alike for learning and for scoring."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import msgspec
 import numpy as np
-import polars as pl
 
 from payoff import words
-from payoff.arrays import Floats, Ints
+from payoff.arrays import Floats
 from payoff.findings import Finding
-from payoff.models.patterns.item_lists import NONE
-from payoff.tables.categories import category_keys
-from payoff.tables.column import Column, Field, looked_up
+from payoff.tables.column import Column, Field
+from payoff.tables.labels import read_labels
+from payoff.tables.moments import read_moments
 from payoff.tables.table import Table
 
 
@@ -33,16 +32,8 @@ class Log:
     findings: list[Finding]
 
 
-def labels_of(table: Table, column: Column) -> Field:
-    """Without the .0 that whole numbers gain in a column with a blank."""
-    field = table.typed_as(column)
-    if not field.values.str.ends_with(".0").any():
-        return field
-    return replace(field, values=field.values.str.replace(r"^(\d+)\.0$", "${1}"))
-
-
 def read_log(table: Table, columns: LogColumns) -> Log:
-    needed = [labels_of(table, columns.user), labels_of(table, columns.item)]
+    needed = [read_labels(table, columns.user), read_labels(table, columns.item)]
     needed += [table.typed_as(columns.rating)] if columns.rating else []
     usable = table.sound_rows() & ~np.any([field.blanks() for field in needed], axis=0)
     rows, findings = np.flatnonzero(usable), []
@@ -53,19 +44,12 @@ def read_log(table: Table, columns: LogColumns) -> Log:
             f"{table.locate(left)}."
         )
         findings.append(Finding("rows-left-out", message, names))
-    time = table.typed_as(columns.time).numbers()[rows] if columns.time else np.zeros(len(rows))
+    time = np.zeros(len(rows))
+    if columns.time:
+        moments = read_moments(table, columns.time, columns.item.name)
+        time, findings = moments.values[rows], [*findings, *moments.findings]
     if columns.time and (undated := int(np.isnan(time).sum())):
         message = f"{words.count(undated, 'event')} with no {columns.time.name} counted as the oldest."
         findings.append(Finding("undated-events", message, (columns.time.name,)))
     user, item, *rating = (field.take(rows) for field in needed) if len(left) else needed
     return Log(user, item, np.nan_to_num(time, nan=-np.inf), rating[0].numbers() if rating else None, findings)
-
-
-def places_among(labels: pl.Series, known: pl.Series, column: Column) -> Ints:
-    """Each label's place in `known`, or NONE. Identifiers match as typed, and names whatever their case."""
-
-    def keys(cells: pl.Series) -> pl.Series:
-        return category_keys(cells) if column.kind == "category" else cells
-
-    places = (known_keys := keys(known)).arg_unique().cast(pl.Int64)
-    return looked_up(keys(labels), known_keys.gather(places), places).fill_null(NONE).to_numpy()

@@ -9,7 +9,7 @@ from payoff.arrays import Ints
 from payoff.models.patterns.histories import Histories, Sparse, runs, sparse_rows
 
 LINKS_AN_ITEM = 100
-CELLS_AT_ONCE = 2_000_000
+CELLS_AT_ONCE = 400_000
 NONE = -1
 # An event with this many after it counts half as much as the latest.
 _HALF_WEIGHT_AGE = 3

@@ -12,11 +12,12 @@ from payoff.arrays import Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.models.form_checks import require, require_places
-from payoff.models.patterns.event_log import LogColumns, labels_of, places_among, read_log
+from payoff.models.patterns.event_log import LogColumns, read_log
 from payoff.models.patterns.histories import Histories, gather, sparse_rows
 from payoff.models.patterns.item_lists import NONE, best_items, causes
 from payoff.models.patterns.pattern import Applied, PatternModel
 from payoff.models.patterns.ratings import Ratings
+from payoff.tables.labels import places_among, read_labels
 from payoff.tables.table import Table, unique_names
 from payoff.tables.write import Rows
 
@@ -43,12 +44,12 @@ class Recommender(PatternModel, frozen=True, kw_only=True):
 
     def applied(self, table: Table) -> Applied:
         """The table has users, or users' events, which come after any that the model holds."""
-        named = labels_of(table, self.columns.user).values.drop_nulls().unique(maintain_order=True)
+        named = read_labels(table, self.columns.user).values.drop_nulls().unique(maintain_order=True)
         known = places_among(named, pl.Series(self.users), self.columns.user)
         histories, findings = self.histories.of(known), list[Finding]()
         if table.find(self.columns.item.name):
             histories, findings = self._with_events(histories, named, table)
-        elif blank := table.typed_as(self.columns.user).values.null_count():
+        elif blank := read_labels(table, self.columns.user).values.null_count():
             message = f"Left out {words.count(blank, 'row')} with no {self.columns.user.name}."
             findings.append(Finding("rows-left-out", message, (self.columns.user.name,)))
         if strangers := int((histories.lengths() == 0).sum()):

@@ -44,4 +44,6 @@ def recommend(table: Source, **options: Unpack[RecommendOptions]) -> Result:
         progress("Making the lists", 0.85)
         rows, _ = fitted.model.lists(shop.histories, shop.users)
     inputs = [dict(each.source) for each in (events, items) if each is not None]
-    return present_recommendations(fitted, rows, [*shop.findings, *events.all_findings()], inputs, options)
+    return present_recommendations(
+        fitted, rows, list(dict.fromkeys([*shop.findings, *events.all_findings()])), inputs, options
+    )

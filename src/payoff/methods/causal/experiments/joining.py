@@ -11,8 +11,8 @@ from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.methods.causal.arms import Arms
 from payoff.methods.causal.experiments.outcome import Outcome, read_outcome
-from payoff.methods.causal.identifiers import identifier_keys, read_identifiers
 from payoff.tables.column import looked_up
+from payoff.tables.labels import identifier_keys, read_identifiers
 from payoff.tables.table import Table
 
 

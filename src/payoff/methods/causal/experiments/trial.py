@@ -18,9 +18,9 @@ from payoff.methods.causal.arms import Arms, read_arms, read_propensity
 from payoff.methods.causal.experiments.joining import join_outcomes
 from payoff.methods.causal.experiments.money import Takings, read_takings
 from payoff.methods.causal.experiments.outcome import Outcome, read_outcome, settle_absent
-from payoff.methods.causal.identifiers import read_identifiers
 from payoff.methods.causal.shares import recorded_propensity
 from payoff.tables.identifiers import names_an_entity
+from payoff.tables.labels import read_identifiers
 from payoff.tables.table import Table
 
 _SAMPLED_ROWS = 100_000

@@ -48,7 +48,8 @@ def analyse_baskets(
         raise InputError("there are no baskets with items in them. Check --basket, --item and --layout.")
     basket = np.concatenate([side.basket + place * sides[0].size for place, side in enumerate(sides)])
     part = np.concatenate([hold_out(side.size, seed) + np.int8(2 * place) for place, side in enumerate(sides)])
-    bought = Purchases(basket[item >= 0], item[item >= 0], part, 2 * len(sides))
+    known = item >= 0 if item.min() < 0 else slice(None)
+    bought = Purchases(basket[known], item[known], part, 2 * len(sides))
     if len(sides) == 1 and np.bincount(bought.basket).max() < 2:
         raise InputError("no basket holds two items. Check --basket, or name what separates items with --separator.")
 

@@ -16,7 +16,9 @@ from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.learning.target import Target, read_target
 from payoff.methods.patterns.links.graph import Graph
-from payoff.methods.patterns.links.network import Network, labels_in, numbered
+from payoff.methods.patterns.links.network import Network
+from payoff.tables.column import Column
+from payoff.tables.labels import naming_most, places_among, read_labels
 from payoff.tables.table import Table
 
 NEIGHBOURS = "neighbours"
@@ -100,16 +102,14 @@ def _match_nodes(network: Network, table: Table, given: str | None, outcome: str
     tried = [table.resolve(given, "--id")] if given is not None else [name for name in table.names if name != outcome]
     if tried in ([], [outcome]):
         raise InputError(f"{table.name} needs a column of nodes besides {outcome}. Name it with --id.")
-    matches = {name: numbered(labels_in(table, name), network.names) for name in tried}
-    counts = {name: np.count_nonzero(np.bincount(nodes[nodes >= 0])) for name, nodes in matches.items()}
-    column, *rivals = [name for name in tried if counts[name] == max(counts.values())]
-    if not counts[column]:
+    (column, *rivals), matched = naming_most(table, tried, network.names, Column("", "id"))
+    if not matched:
         raise InputError(
             f"no value of {words.listed(tried, joiner='or')} in {table.name} is a node of {network.table.name}, whose "
             f"nodes are like {words.listed(network.names.head(3).to_list())}. Spell them alike, and check --id."
         )
-    nodes = matches[column]
-    if rivals := [name for name in rivals if (matches[name] != nodes).any()]:
+    nodes, *others = (places_among(read_labels(table, name).values, network.names) for name in (column, *rivals))
+    if rivals := [name for name, other in zip(rivals, others, strict=True) if (other != nodes).any()]:
         raise InputError(f"{words.listed([column, *rivals])} could each name the nodes. Choose one with --id.")
     repeated = np.flatnonzero(np.bincount(nodes[nodes >= 0]) > 1)
     if len(repeated):

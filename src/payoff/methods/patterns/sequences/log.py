@@ -11,23 +11,17 @@ from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
-from payoff.methods.snapshots.events import read_dates
-from payoff.tables.basket_lines import ITEM_WORDS
-from payoff.tables.baskets import code_items, guess_column, numbered
+from payoff.tables.baskets import code_items
 from payoff.tables.column import Column
-from payoff.tables.dates import SECONDS_A_DAY, spell_dates
-from payoff.tables.identifiers import is_named_as_date
+from payoff.tables.dates import SECONDS_A_DAY
+from payoff.tables.labels import numbered, read_labels
+from payoff.tables.moments import read_moments
+from payoff.tables.roles import find_columns
 from payoff.tables.table import Table
 
 # Times are whole milliseconds, so that a gap of exactly the window is within it.
 DAY = 1000 * SECONDS_A_DAY
 UNITS = {"second": 1000, "minute": 60_000, "hour": 3_600_000, "day": DAY, "week": 7 * DAY}
-_HINTS = {
-    "id": ("customer", "user", "client", "account", "member", "patient", "visitor", "session", "case", "id"),
-    "time": ("timestamp", "datetime", "date", "time", "day"),
-    "item": (*ITEM_WORDS, "activity"),
-}
-_CLOCK = r"^\s*\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([aApP][mM])?\s*$"
 
 
 @dataclass(frozen=True)
@@ -61,21 +55,20 @@ class Log:
 
 def read_log(table: Table, named: dict[str, str | None], missing: Sequence[str], ignored: Sequence[str]) -> Log:
     """`named` gives the columns for id, time and item, where the user did."""
-    columns = {role: table.resolve(name, f"--{role}") for role, name in named.items() if name is not None}
-    for role in (role for role in _HINTS if role not in columns):
-        if guess := guess_column(table, _HINTS[role], list(columns.values())):
-            columns[role] = guess
-    if len(set(columns.values())) < 3:
+    columns, notes = find_columns(table, named)
+    if len(columns) < 3:
         raise InputError(
             "sequences needs three columns: --id, whose event it is, --time, when, and --item, what happened. "
             f"The columns are {words.listed(table.names, 25)}."
         )
     items, item = code_items(table.cells.get_column(columns["item"]), missing, ignored)
-    who = numbered(table, columns["id"])
-    when, is_dated, notes = _times(table, columns)
-    if None in named.values():
-        flags = " ".join(words.flag(role, columns[role]) for role in _HINTS)
-        notes.append(Finding("columns", f"Read {table.name} with {flags}.", routine=True))
+    _, who = numbered(read_labels(table, columns["id"]).values)
+    moments = read_moments(table, Column(columns["time"], "date"), columns["item"])
+    if np.isnan(moments.values).mean() >= 0.5:
+        raise InputError(
+            f"--time {columns['time']} has no time in most rows. Name a column of dates, times or step numbers."
+        )
+    when = np.round(moments.values * DAY) if moments.is_dated else moments.values
     placed = (who >= 0) & ~np.isnan(when) & table.sound_rows()
     if not placed.all():
         rows = np.flatnonzero(~placed)
@@ -89,35 +82,4 @@ def read_log(table: Table, named: dict[str, str | None], missing: Sequence[str],
             f"no {columns['id']} has events at two different times, so nothing follows anything. "
             "Name a wider --id, such as the customer or the day, or use `payoff baskets`."
         )
-    return Log(who, when, item, items, columns["id"], is_dated, tuple(notes))
-
-
-def _times(table: Table, columns: dict[str, str]) -> tuple[Floats, bool, list[Finding]]:
-    """A date and a time of day in two columns are one moment, whichever of them is named."""
-    name = columns["time"]
-    others = [other for other in table.names if other not in (columns["time"], columns["item"])]
-    if (clock := _clock(table, name)) is not None:
-        days = [other for other in others if is_named_as_date(other) and table.typed(other).kind == "date"]
-        pairs = [(other, read_dates(table, other).numbers() + clock) for other in days]
-        alone = clock
-    else:
-        alone = read_dates(table, name).numbers()
-        numbers = table.typed_as(Column(name, "number")).numbers() if np.isnan(alone).mean() > 0.1 else alone
-        if np.isnan(numbers).sum() < np.isnan(alone).sum():
-            return numbers, False, []
-        clocks = [other for other in others if other.lower() in ("time", "hour") and not (alone % 1 > 0).any()]
-        pairs = [(other, alone + clock) for other in clocks if (clock := _clock(table, other)) is not None]
-    if np.isnan(alone).mean() >= 0.5:
-        raise InputError(f"--time {name} has no time in most rows. Name a column of dates, times or step numbers.")
-    if len(pairs) != 1:
-        return np.round(alone * DAY), True, []
-    other, moments = pairs[0]
-    return np.round(moments * DAY), True, [Finding("time", f"Read {name} and {other} as one time.", routine=True)]
-
-
-def _clock(table: Table, name: str) -> Floats | None:
-    """A column of times of day, as parts of a day."""
-    cells = table.cells.get_column(name).alias("cell").cast(pl.String)
-    if cells.head(1000).str.contains(_CLOCK).sum() <= cells.head(1000).count() / 2:
-        return None
-    return spell_dates("1970-01-01 " + cells.str.strip_chars()).by_order[False].to_numpy()
+    return Log(who, when, item, items, columns["id"], moments.is_dated, (*notes, *moments.findings))

@@ -1,0 +1,95 @@
+"""Every command that reads a log takes its labels, times and columns the same way."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import payoff
+from payoff.tables.column import Column
+from payoff.tables.labels import numbered, read_labels
+from payoff.tables.moments import read_moments
+from payoff.tables.read import read_table
+
+RANDOM = np.random.default_rng(0)
+LOG = pl.DataFrame(
+    {
+        "customer": RANDOM.integers(1, 60, 600).astype(str),
+        "product": RANDOM.integers(100, 130, 600).astype(str),
+        "time": 1_700_000_000 + RANDOM.permutation(600) * 43_201,
+    }
+)
+COMMANDS = {
+    "baskets": lambda log: payoff.baskets(log, basket="customer"),
+    "sequences": payoff.sequences,
+    "recommend": payoff.recommend,
+    "links": lambda log: payoff.links(log, source="customer", destination="product"),
+    "snapshot": lambda log: payoff.snapshot(log, id="customer", time="time", horizon=30),
+}
+
+
+@pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
+def test_na_is_nobody_and_row_order_and_pandas_decimals_change_nothing(command):
+    messy = pl.concat(
+        [LOG.with_columns(pl.col("customer") + ".0"), LOG.head(50).with_columns(customer=pl.lit("NA"))]
+    ).reverse()
+    assert command(messy).rows.equals(command(LOG).rows)
+
+
+@pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
+def test_identifiers_that_a_spreadsheet_rounded_are_refused(command):
+    with pytest.raises(payoff.InputError, match="were rounded"):
+        command(LOG.with_columns(customer="1." + pl.col("customer") + "E+15"))
+
+
+@pytest.mark.parametrize("labels", [["NA", "FR"], ["250", "250.0", "250.1"], ["007", "7"]])
+def test_labels_that_only_look_alike_stay_apart(labels):
+    assert read_labels(read_table(pl.DataFrame({"a": labels}), {}), "a").values.to_list() == labels
+
+
+def test_numbered_labels_come_in_their_numbers_order():
+    names, places = numbered(pl.Series(["10", None, "9", "10"]))
+    assert (names.to_list(), places.tolist()) == (["9", "10"], [1, -1, 0, 1])
+
+
+@pytest.mark.parametrize("a_second", [1, 10**3, 10**6, 10**9])
+def test_counts_from_1970_are_dates_in_any_unit(a_second):
+    table = read_table(pl.DataFrame({"at": [20_000 * 86_400 * a_second]}), {})
+    assert read_moments(table, Column("at", "date"), "").values.tolist() == [20_000]
+
+
+def test_no_step_is_lost_or_called_unreadable_for_not_being_a_date():
+    found = payoff.sequences(LOG.with_columns(time=9_000 + 100 * pl.int_range(600)))
+    assert not {"skipped-events", "read-as-blank"} & {note.code for note in found.findings}
+
+
+def test_recommend_joins_a_date_to_its_time_of_day():
+    moment = pl.from_epoch(1_700_000_000 + pl.col("time").rank("ordinal").cast(int) * 600)
+    whole = LOG.with_columns(time=moment)
+    split = LOG.with_columns(date=moment.dt.date(), time=moment.dt.strftime("%H:%M:%S"))
+    assert payoff.recommend(split).rows.equals(payoff.recommend(whole).rows)
+
+
+def test_recommend_keeps_007_and_7_apart():
+    log = LOG.with_columns(pl.col("product").replace({"100": "007", "101": "7", "102": "kettle"}))
+    assert {"007", "7"} <= set(payoff.recommend(log).model.items)
+
+
+@pytest.mark.parametrize(
+    ("top", "row"),
+    [
+        ("% sym unweighted\n% 9 10 10\n", "{} {} \n"),
+        ("% sym posweighted\n", "{} {} 5\n"),
+        ("# Directed graph, of calls\n# Nodes: 10 Edges: 9\n# FromNodeId\tToNodeId\n", "{}\t{}\n"),
+        ("# Calls, by day\n# 2024\nfrom,to\n", "{},{}\n"),
+    ],
+)
+def test_opening_comments_are_no_links(top, row, tmp_path):
+    (tmp_path / "edges.txt").write_text(top + "".join(row.format(node, node + 1) for node in range(9)))
+    figures = payoff.links(tmp_path / "edges.txt").figures
+    assert (figures["nodes"].value, figures["links"].value) == (10, 9)
+
+
+@pytest.mark.parametrize("header", ["% of sales,store", "# of items,store", "% change"])
+def test_a_header_may_start_like_a_comment(header, tmp_path):
+    (tmp_path / "table.csv").write_text(f"{header}\n" + ("5,a\n6,b\n" if "," in header else "5\n6\n"))
+    assert read_table(tmp_path / "table.csv", {}).names == header.split(",")
