@@ -253,3 +253,16 @@ def test_any_table_gets_finite_scores_and_reasons_that_ignore_row_order(seed, ro
     assert payoff.anomalies(table.reverse(), **options).rows["anomaly"].to_numpy()[::-1] == pytest.approx(
         scores, abs=1e-3
     )
+
+
+def test_many_related_columns_do_not_drown_a_rare_pair():
+    random = np.random.default_rng(0)
+    sizes = pl.DataFrame(random.normal(size=(2000, 1)) + random.normal(size=(2000, 25)))
+    table = orders().select("country", "currency").hstack(sizes)
+    result = payoff.anomalies(changed(table, 7, country="Peru", currency="EUR"))
+    assert result.rows["anomaly"][7] >= figure(result, "threshold")
+
+
+def test_a_table_with_nothing_odd_says_so():
+    result = payoff.anomalies(pl.DataFrame({"size": ["S", "M", "L"] * 90 + ["S", "M"] * 10}))
+    assert result.headline == "None of the 290 rows stands out."

@@ -1,15 +1,19 @@
-"""Which columns `similar` and `reduce` read, and on what scale."""
+"""What the commands that compare rows read from their options: the columns, their scale, and counts."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any, cast
 
+import numpy as np
+
 from payoff import options as given
+from payoff import words
 from payoff.errors import InputError, suggest
 from payoff.learning.roles import Role
 from payoff.learning.unlabelled import Unlabelled, describe_rows
 from payoff.methods.patterns.spaces import column_weights, fit_space
 from payoff.models.patterns.space import Space
+from payoff.tables.column import Column
 from payoff.tables.table import Table
 
 _SCALES = ("tamed", "standard", "none")
@@ -20,6 +24,14 @@ def one_of(options: Any, option: str, choices: Sequence[str], default: str) -> s
     if choice not in choices:
         raise InputError(f'there is no --{option} "{choice}". {suggest(choice, choices, "choices")}')
     return choice
+
+
+def whole_number(options: Any, option: str, least: int, most: int) -> int | None:
+    if option not in options:
+        return None
+    if not (typed := str(options[option])).isdecimal() or not least <= int(typed) <= most:
+        raise InputError(f"{words.flag(option)} is a whole number from {least} to {most:,}, not {typed}.")
+    return int(typed)
 
 
 def chosen_columns(table: Table, options: Any) -> Unlabelled:
@@ -51,6 +63,12 @@ def identifier_of(described: Unlabelled, options: Any) -> str | None:
     if "id" in options:
         return described.table.resolve(options["id"], "--id")
     return described.identifier or next((field.name for field in described.fields if field.kind == "id"), None)
+
+
+def identifier_at(described: Unlabelled, row: int) -> str | None:
+    """As typed."""
+    name = described.identifier
+    return described.table.take(np.array([row])).typed_as(Column(name, "id")).values[0] if name else None
 
 
 def scaled_space(described: Unlabelled, options: Any, usual_scale: str, exponent: float = 1) -> Space:

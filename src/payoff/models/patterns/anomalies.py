@@ -28,7 +28,9 @@ _ROWS_AT_ONCE = 2**14
 _LARGEST = 1e30
 # Every row is a little surprising in every column. Only what exceeds this counts in full, or width would drown it.
 _ORDINARY, _ORDINARY_WEIGHT = 2.0, 0.7
-_PAIR_WEIGHT = 1.5
+# One value adds no more than this to the sum. It also stands alone, less what the oddest of a few columns would reach.
+_MOST_SUMMED, _HEAD_START = 7.0, 4.0
+_PAIR_WEIGHT, _RELATION_WEIGHT = 1.25, 0.85
 # One wrong cell breaks many pairs, so they are joined by a norm that is close to their largest.
 _PAIR_POWER = 8
 # About one in twenty.
@@ -51,8 +53,9 @@ class AnomalyModel(PatternModel, frozen=True, kw_only=True):
     profiles: tuple[Profile, ...]
     pairs: tuple[Pair, ...]
     relations: tuple[Relation, ...]
-    # The median of `odd_values` in the history.
+    # The median of `odd_values` in the history, and what puts its excess on the scale of the other surprises.
     typical: float
+    stretch: float
     # This share of the history scored at least the threshold.
     threshold: float = 0
     share: float = 0
@@ -84,12 +87,13 @@ class AnomalyModel(PatternModel, frozen=True, kw_only=True):
             *(one.judge(each, setting) for one, each in zip(self.profiles, values, strict=True)), strict=True
         )
         binned = [*bins, setting.places("trend")] if self.context.time else list(bins)
-        misfits = [np.maximum(relation.surprise(values) - _ORDINARY, 0) for relation in self.relations]
+        misfits = [_RELATION_WEIGHT * np.maximum(each.surprise(values) - _ORDINARY, 0) for each in self.relations]
         clashes = [_PAIR_WEIGHT * pair.surprise(binned) for pair in self.pairs]
         together = sum(misfits) + sum(each.astype(float) ** _PAIR_POWER for each in clashes) ** (1 / _PAIR_POWER)
-        # A soft maximum: a row is as odd as its values or its combinations, whichever is the odder.
-        scores = np.logaddexp(odd_values(alone) - self.typical, together)
         surprises = np.array([*alone, *misfits, *clashes], np.float32)
+        # A soft maximum: a row is as odd as all its values, its oddest one or its combinations.
+        summed = self.stretch * (odd_values(alone) - self.typical)
+        scores = np.logaddexp(np.logaddexp(summed, surprises[: len(alone)].max(axis=0) - _HEAD_START), together)
         least = np.where(scores >= _WORTH_SAYING, _WORTH_SAYING / 2, _WORTH_SAYING)
         causes, rows = np.empty((2, len(scores)), np.int32), np.arange(len(scores))
         for cause in causes:
@@ -144,7 +148,7 @@ class AnomalyModel(PatternModel, frozen=True, kw_only=True):
 
     def check(self) -> None:
         context, heights = self.context, (1, len(self.context.groups) + 1)
-        require(self.profiles and 0 <= self.share <= 1, "its profile is empty")
+        require(self.profiles and 0 <= self.share <= 1 and self.stretch > 0, "its profile is empty")
         require(not context.group or context.group.kind == "category", "its group is not a category")
         require(not context.time or context.time.kind in ("number", "date"), "its time is not a number or date")
         for profile in self.profiles:
@@ -183,7 +187,7 @@ def odd_values(surprises: Sequence[Floats]) -> Floats:
     """Added column by column, so that a row's sum does not depend on the batch that it is in."""
     total = np.zeros(len(surprises[0]))
     for surprise in surprises:
-        total += surprise - (1 - _ORDINARY_WEIGHT) * np.minimum(surprise, _ORDINARY)
+        total += np.minimum(surprise, _MOST_SUMMED) - (1 - _ORDINARY_WEIGHT) * np.minimum(surprise, _ORDINARY)
     return total
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.models.patterns.anomaly_context import Context, Setting
 from payoff.models.patterns.anomaly_terms import Category, Number, Pair, Profile, Relation
+from payoff.models.patterns.written import written_value
 from payoff.tables.column import Column, Field
-from payoff.tables.dates import written_date
 from payoff.tables.table import Table
 
 Term = Profile | Relation | Pair
@@ -73,10 +72,7 @@ def reason(term: Term, cells: Cells, rows: Ints) -> pl.Series:
 
 
 def usual_range(number: Number) -> str:
-    column = number.column
-    written = written_date if column.kind == "date" else words.number
-    ends = [column.order[round(end) - 1] if column.order else written(end).replace(",", "") for end in number.usual]
-    return " to ".join(dict.fromkeys(ends))
+    return " to ".join(dict.fromkeys(written_value(number.column, end, 3) for end in number.usual))
 
 
 def _either(holds: Floats, then: pl.Series | str, otherwise: pl.Series | str) -> pl.Series:

@@ -13,7 +13,6 @@ class AnomalyOptions(Describing, Learning, Reading, Output, total=False):
     group: Annotated[str, "COL", "Compare each row with others that share this column, such as a store or a card."]
     time: Annotated[str, "COL", "When a row happened. It is compared with the trend, season, weekday and hour."]
     top: Annotated[int, "N", "How many rows to review. The default is 1% of them."]
-    id: Annotated[str, "COL", "The column that names each row in the list."]
     target: Annotated[str, "COL", "Marks known cases, to measure precision and lift. Never used for ranking."]
     positive: Annotated[str | int | bool, "VALUE", "The value that marks a case. By default yes, true, 1 or the rarer."]
 
@@ -30,11 +29,11 @@ def anomalies(table: Source, **options: Unpack[AnomalyOptions]) -> Result:
     from payoff.learning.unlabelled import describe_rows
     from payoff.methods.patterns.anomalies.known import measure_cases, read_cases
     from payoff.methods.patterns.anomalies.screening import screen, without_cases
+    from payoff.methods.patterns.comparing import whole_number
     from payoff.questions.discover.anomalies_presenting.result import present_anomalies
     from payoff.tables.read import read_table
 
-    if "top" in options and not (str(options["top"]).isdecimal() and int(options["top"])):
-        raise InputError(f"--top is a whole number from 1, not {options['top']}.")
+    top = whole_number(options, "top", 1, 10**9)
     if "positive" in options and "target" not in options:
         raise InputError("--positive names a value of the known cases. Add --target, or drop it.")
 
@@ -49,7 +48,7 @@ def anomalies(table: Source, **options: Unpack[AnomalyOptions]) -> Result:
             raise InputError(f"{group} is named by both --group and --time. Drop one of them.")
         cases = read_cases(read, target, options.get("positive")) if target else None
         described = without_cases(describe_rows(read, options), target)
-        top = min(int(options.get("top", max(round(len(read) / 100), _FEWEST_TO_REVIEW))), len(read))
+        top = min(top or max(round(len(read) / 100), _FEWEST_TO_REVIEW), len(read))
         screening = screen(described, group, time, top, seed_of(options), progress)
         progress("Writing the reasons", 0.85)
         return present_anomalies(screening, measure_cases(screening, cases) if cases else None)

@@ -59,7 +59,7 @@ def fit_relations(values: list[Floats], places: list[int]) -> tuple[Relation, ..
     for scales in ([Scale()] * len(places), [log_scale(column) for column in plain.T]):
         scaled = np.column_stack([scale.of(column) for scale, column in zip(scales, plain.T, strict=True)])
         tamed = np.clip(scaled, *np.nanquantile(scaled, [0.005, 0.995], axis=0))
-        tamed = np.nan_to_num((tamed - np.nanmean(tamed, axis=0)) / np.maximum(np.nanstd(tamed, axis=0), 1e-300))
+        tamed = np.nan_to_num((tamed - np.nanmean(tamed, axis=0)) / np.maximum(np.nanstd(tamed, axis=0), 1e-150))
         correlations = tamed.T @ tamed / len(tamed)
         for own in range(len(places)):
             used = [own, *_partners(correlations, own)]

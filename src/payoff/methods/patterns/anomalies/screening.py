@@ -25,6 +25,8 @@ from payoff.tables.deriving import made_from
 FEWEST_TO_PROFILE, MOST_COLUMNS = 20, 500
 SIMPLE_LIMIT = 3
 _SAMPLE = 50_000
+# The score for the 95th percentile of summed surprises. Unscaled, many or related columns would drown the combinations.
+_HIGH_SUM = 3.7
 
 
 @dataclass(frozen=True)
@@ -117,13 +119,15 @@ def fit_model(
         bins, sizes = (*bins, setting.places("trend")), [*sizes, ERAS + 1]
     numbers = [place for place, profile in enumerate(profiles) if not isinstance(profile, Category)]
     names = [column.name for column in (*(profile.column for profile in profiles), *context.columns)]
+    typical, high = map(float, np.quantile(odd_values(alone), [0.5, 0.95]))
     return AnomalyModel(
         context=context,
         profiles=tuple(profiles),
         # A number's norm has already allowed for the time.
         pairs=fit_pairs(bins, sizes, {(place, len(profiles)) for place in numbers}),
         relations=fit_relations(values, numbers),
-        typical=float(np.median(odd_values(alone))),
+        typical=typical,
+        stretch=_HIGH_SUM / max(high - typical, np.log(10)),
         derivations=made_from(table, names),
         seed=seed,
     )

@@ -11,6 +11,7 @@ from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.patterns.anomalies.known import KnownCases
 from payoff.methods.patterns.anomalies.screening import SIMPLE_LIMIT, Screening
+from payoff.methods.patterns.comparing import identifier_at
 from payoff.models.patterns.anomaly_reasons import label
 from payoff.questions.discover.anomalies_presenting.page import anomaly_page
 from payoff.results.result import Result
@@ -74,6 +75,8 @@ def _figures(screening: Screening, cases: KnownCases | None) -> dict[str, Estima
 def _headline(screening: Screening, cases: KnownCases | None, figures: dict[str, Estimate]) -> str:
     if not np.ptp(screening.judged.scores):
         return f"None of the {words.count(len(screening.simple), 'row')} is odder than another."
+    if not cases and (screening.judged.causes[0] < 0).all():
+        return f"None of the {words.count(len(screening.simple), 'row')} stands out."
     context = screening.model.context
     within = [f"for their {label(context.group)}"] if context.group else []
     within += [f"over {label(context.time)}"] if context.time else []
@@ -123,10 +126,7 @@ def _oddest(screening: Screening, added: pl.DataFrame, cases: KnownCases | None)
     for row in screening.top[:_LISTED].tolist():
         record = {"row": row + 1, "place": table.locate(np.array([row])), **added.row(row, named=True)}
         if identifier:
-            record["id"] = table.typed(identifier).values.gather([row]).cast(pl.String)[0]
-            record["id"] = record["id"] and record["id"].removesuffix(
-                ".0" if table.typed(identifier).is_numeric else ""
-            )
+            record["id"] = identifier_at(screening.described, row)
         if cases:
             record["known_case"] = None if np.isnan(truth := cases.target.truth[row]) else bool(truth)
         records.append(record)
