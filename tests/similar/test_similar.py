@@ -148,3 +148,12 @@ def test_awkward_names_and_blanks_reach_the_page(name, to):
     result = payoff.similar(table, distance=name, to=to, column=table.columns)
     assert result.rows["payoff_distance"].is_finite().all()
     assert "<xmp>" not in result.to_html().split("<main")[1].split("<script")[0]
+
+
+def test_jaccard_says_that_it_ignores_amounts_and_shares_no_absence():
+    table = pl.DataFrame({"tea": [1, 1, 0, 0] * 5, "jam": [0, 0, 1, 1] * 5, "eggs": [2, 12, 0, 6] * 5})
+    result = payoff.similar(table, to="1", distance="jaccard", top=5)
+    assert [each.columns for each in result.findings if each.code == "not-a-set"] == [("eggs",)]
+    shared = [each["column"] for each in result.tables["shared"]]
+    assert "tea" in shared
+    assert "jam" not in shared

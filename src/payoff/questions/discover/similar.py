@@ -1,6 +1,5 @@
 from typing import Annotated, TypedDict, Unpack
 
-from payoff.errors import InputError
 from payoff.options import Describing, Learning, Names, Output, Reading, Source, seed_of
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
@@ -31,7 +30,7 @@ def similar(table: Source, **options: Unpack[SimilarOptions]) -> Result:
 
     Example: payoff similar customers.csv --id customerID --to 7590-VHVEG
     """
-    from payoff.methods.patterns.comparing import identifier_of, one_of
+    from payoff.methods.patterns.comparing import identifier_of, one_of, whole_number
     from payoff.methods.patterns.similar.examples import read_examples
     from payoff.methods.patterns.similar.metrics import DISTANCES, compared_columns, read_metric
     from payoff.methods.patterns.similar.search import near_each_other, near_examples
@@ -39,9 +38,7 @@ def similar(table: Source, **options: Unpack[SimilarOptions]) -> Result:
     from payoff.tables.read import read_table
 
     distance, seed = one_of(options, "distance", DISTANCES, "mixed"), seed_of(options)
-    top = str(options.get("top", _USUAL_TOP))
-    if not top.isdecimal() or not 1 <= int(top) <= _MOST_TOP:
-        raise InputError(f"--top is a whole number from 1 to {_MOST_TOP:,}, not {top}. --rows ranks every row.")
+    top = whole_number(options, "top", 1, _MOST_TOP) or _USUAL_TOP
     with progress_bar() as progress:
         progress("Reading", 0)
         described = compared_columns(read_table(table, options), distance, options)
@@ -52,4 +49,4 @@ def similar(table: Source, **options: Unpack[SimilarOptions]) -> Result:
             found = near_examples(metric, size, examples.rows, stage(progress, 0.2, 1))
         else:
             found = near_each_other(metric, size, seed, stage(progress, 0.2, 1))
-        return present_similar(Likeness(described, identifier, examples, distance, found, int(top), seed), notes)
+        return present_similar(Likeness(described, identifier, examples, distance, found, top, seed), notes)

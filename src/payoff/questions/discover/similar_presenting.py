@@ -15,6 +15,7 @@ from payoff.findings import Finding
 from payoff.learning.unlabelled import Unlabelled
 from payoff.measures.intervals import Estimate
 from payoff.methods.patterns.similar.examples import Examples
+from payoff.methods.patterns.similar.metrics import ABSENT
 from payoff.methods.patterns.similar.search import Found
 from payoff.methods.patterns.similar.traits import Trait, shared_traits
 from payoff.results import charts
@@ -52,7 +53,9 @@ class Likeness:
         if not self.has_examples or self.distance == "edit":
             return []
         background = random_stream(self.seed, "background").permutation(len(self.described.table))[:_BACKGROUND]
-        return shared_traits(self.described, self.examples, self.shown, background)
+        traits = shared_traits(self.described, self.examples, self.shown, background)
+        # What both rows lack plays no part in a Jaccard distance.
+        return [each for each in traits if self.distance != "jaccard" or each.value.lower() not in {*ABSENT, "blank"}]
 
     @cached_property
     def typical(self) -> float:

@@ -26,7 +26,7 @@ from payoff.tables.table import Table
 
 DISTANCES = ("mixed", "euclidean", "manhattan", "minkowski", "cosine", "jaccard", "edit")
 _USUAL_POWER, _HIGHEST_POWER = 3, 10
-_NO = {"no", "false", "none", "0"}
+ABSENT = {"no", "false", "none", "0"}
 
 
 def compared_columns(table: Table, distance: str, options: Any) -> Unlabelled:
@@ -132,6 +132,10 @@ def _codes(tables: list[Table], field: Field) -> tuple[Ints, list[str]]:
     return np.append(keys.codes, -1)[whole.codes], keys.levels.to_list()
 
 
+def _has_sizes(field: Field) -> bool:
+    return bool(field.levels.ne(0).sum() > 1)
+
+
 def _sets(described: Unlabelled, tables: list[Table], weights: dict[str, float]) -> tuple[Metric, list[Finding]]:
     flags, coded = {}, []
     for field in described.fields:
@@ -139,11 +143,17 @@ def _sets(described: Unlabelled, tables: list[Table], weights: dict[str, float])
             flags[field.name] = np.nan_to_num(_stacked(tables, field.column).numbers()) != 0
             continue
         codes, keys = _codes(tables, field)
-        no = {keys[0]} if keys in (["n", "y"], ["f", "t"]) else _NO
+        no = {keys[0]} if keys in (["n", "y"], ["f", "t"]) else ABSENT
         codes[np.isin(codes, [place for place, key in enumerate(keys) if key in no])] = -1
         coded.append((codes, weights[field.name]))
     matrix = np.column_stack([np.zeros((sum(map(len, tables)), 0), bool), *flags.values()])
     amounts = [name for name, role in described.roles.items() if role.code == "not-a-set"]
     message = f"Left out {words.listed(amounts)}: Jaccard asks what a row has, and a number that is never 0 cannot say."
     notes = [Finding("not-a-set", message, tuple(amounts))] if amounts else []
+    if sized := [field.name for field in described.fields if field.is_numeric and _has_sizes(field)]:
+        message = (
+            f"Jaccard sees only whether a row has {words.listed(sized, joiner='or')}, and not how much. "
+            "To count the amounts, drop --distance."
+        )
+        notes.append(Finding("not-a-set", message, tuple(sized)))
     return Jaccard(matrix, np.array([weights[name] for name in flags], float), coded), notes

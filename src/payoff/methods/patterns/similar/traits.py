@@ -9,8 +9,8 @@ from payoff import words
 from payoff.arrays import Ints, Mask
 from payoff.learning.unlabelled import Unlabelled
 from payoff.methods.patterns.similar.examples import Examples
+from payoff.models.patterns.written import written_value
 from payoff.tables.column import Field
-from payoff.tables.dates import written_date
 
 _MOST_TRAITS, _LEAST_EXCESS = 8, 0.1
 
@@ -40,7 +40,9 @@ def shared_traits(described: Unlabelled, examples: Examples, near: Ints, backgro
         parts = [pl.concat(own), field.values[near], field.values[background]]
         whole, ends = Field(field.column, pl.concat(parts)), np.cumsum([len(part) for part in parts])[:2]
         value, holds = _range(whole, ends) if field.is_numeric and whole.distinct > 2 else _level(whole, ends)
-        traits.append(Trait(field.name, value, *(float(part.mean()) for part in np.split(holds, ends))))
+        traits.append(
+            Trait(field.name, words.shortened(value), *(float(part.mean()) for part in np.split(holds, ends)))
+        )
     return sorted((each for each in traits if each.excess >= _LEAST_EXCESS), key=lambda each: -each.excess)[
         :_MOST_TRAITS
     ]
@@ -51,7 +53,7 @@ def _level(field: Field, ends: Ints) -> tuple[str, Mask]:
         np.bincount(part, minlength=field.distinct + 1) / len(part) for part in np.split(field.codes, ends)
     )
     best = int(np.argmax(np.minimum(own, near) - rest))
-    return _written(field, field.levels[best]) if best < field.distinct else "blank", field.codes == best
+    return written_value(field.column, field.levels[best]) if best < field.distinct else "blank", field.codes == best
 
 
 def _range(field: Field, ends: Ints) -> tuple[str, Mask]:
@@ -61,15 +63,6 @@ def _range(field: Field, ends: Ints) -> tuple[str, Mask]:
         return "blank", np.isnan(values)
     spans = [np.quantile(part, [0.15, 0.85], method="nearest") for part in (own, near)]
     low, high = np.min(spans), np.max(spans)
-    return " to ".join(dict.fromkeys(_written(field, end) for end in (low, high))), (values >= low) & (values <= high)
-
-
-def _written(field: Field, value: str | float) -> str:
-    if isinstance(value, str):
-        return words.shortened(value)
-    if field.column.order:
-        return field.column.order[round(value) - 1]
-    if field.kind == "date":
-        return written_date(value)
-    # Four digits may be a year.
-    return words.number(value, 4).replace(",", "" if abs(value) < 10_000 else ",")
+    return " to ".join(dict.fromkeys(written_value(field.column, end) for end in (low, high))), (values >= low) & (
+        values <= high
+    )
