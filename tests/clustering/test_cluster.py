@@ -160,3 +160,45 @@ def test_a_damaged_model_is_refused(found):
     for damage in ({"owners": regions.owners + 1}, {"points": regions.points[:, :1]}, {"radius": -1.0}):
         with pytest.raises(ValueError, match="cluster"):
             msgspec.structs.replace(found.model, regions=msgspec.structs.replace(regions, **damage)).check()
+
+
+def planted(centres, shares=None, noise=0, rows=700):
+    random = np.random.default_rng(4)
+    group = random.choice(len(centres), rows, p=shares)
+    points = np.pad(np.array(centres, float)[group], ((0, 0), (0, noise)))
+    return points + random.normal(size=points.shape), group
+
+
+@pytest.mark.parametrize(
+    ("points", "group", "method"),
+    [
+        (*planted([[0], [15]], [0.97, 0.03], noise=4), "kmeans"),
+        (*planted([[0, 0], [8, 0], [0, 9]], [0.85, 0.12, 0.03]), "kmeans"),
+        (*planted([[0, 0], [8, 0], [0, 9]], [0.85, 0.12, 0.03], rows=1000), "dbscan"),
+        (*planted([[0, 0], [7, 0], [0, 7], [7, 7], [14, 3]], noise=10), "kmeans"),
+        (*planted(np.eye(13) * 12), "kmeans"),
+    ],
+    ids=["small and far", "unequal", "unequal by density", "among noise", "past ten"],
+)
+def test_groups_that_are_easily_hidden_are_found(points, group, method):
+    result = payoff.cluster(pl.DataFrame(points), method=method)
+    assert result.figures["clusters"].value == group.max() + 1
+    assert adjusted_rand_score(group, result.rows["cluster"]) > 0.9
+    assert payoff.score(result.model, pl.DataFrame(points)).rows.equals(result.rows)
+
+
+def test_two_long_thin_groups_are_parted_lengthwise():
+    points, group = planted([[0, 0], [0, 8]], noise=3)
+    points[:, :2] = points[:, :2] * [10, 1] @ [[1, 1], [-1, 1]]
+    assert adjusted_rand_score(group, payoff.cluster(pl.DataFrame(points)).rows["cluster"]) > 0.98
+
+
+@pytest.mark.parametrize("seed", range(50, 54))
+def test_chance_gaps_along_a_line_are_no_dense_groups(seed):
+    table = pl.DataFrame(np.random.default_rng(seed).exponential(size=(60, 1)))
+    assert payoff.cluster(table, method="dbscan").headline.startswith("No real groups")
+
+
+def test_the_typical_member_is_named_as_typed():
+    table = shops()[0].with_columns(shop_id=pl.int_range(360) // 2)
+    assert all(each["typical"].isdecimal() for each in payoff.cluster(table, id="shop_id").tables["clusters"])

@@ -1,6 +1,6 @@
 """Fit the space in which every column counts the same, whatever its kind or unit."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -21,7 +21,12 @@ _LONG_TAIL, _TAME = 1.0, 0.3
 
 
 def fit_space(
-    described: Unlabelled, weights: Mapping[str, float] | None = None, *, scaled: bool = True, logs: bool = True
+    described: Unlabelled,
+    weights: Mapping[str, float] | None = None,
+    *,
+    scaled: bool = True,
+    logs: bool = True,
+    untamed: Collection[str] = (),
 ) -> Space:
     """Each column's dimensions are centred, and their variances add up to its weight, which is 1 unless given.
 
@@ -41,7 +46,9 @@ def fit_space(
     centres, scales = [], []
     for field in fields:
         block, centre, scale, variance = (
-            _number(field, scaled and logs) if field.is_numeric else _category(field, widest)
+            _number(field, scaled and logs and field.name not in untamed)
+            if field.is_numeric
+            else _category(field, widest)
         )
         weight = (weights or {}).get(field.name, 1.0)
         blocks.append(block)
@@ -71,8 +78,12 @@ def column_weights(described: Unlabelled, given: tuple[str, ...]) -> dict[str, f
     return weights
 
 
+def logged_columns(space: Space) -> list[str]:
+    return [block.column for block in space.encoder.blocks if isinstance(block, Numeric) and block.log_unit]
+
+
 def space_findings(space: Space) -> list[Finding]:
-    names = [block.column for block in space.encoder.blocks if isinstance(block, Numeric) and block.log_unit]
+    names = logged_columns(space)
     message = f"Put {words.listed(names, 12)} on a logarithmic scale, so that a few large values do not decide all."
     return [Finding("long-tail", message, tuple(names), routine=True)] if names else []
 

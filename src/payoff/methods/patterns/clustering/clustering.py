@@ -10,15 +10,15 @@ from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.learning.unlabelled import Unlabelled
-from payoff.methods.patterns.clustering.columns import Relations, without_stray_blanks, without_unrelated
-from payoff.methods.patterns.clustering.density import by_density, usual_min_rows
+from payoff.methods.patterns.clustering.density import by_density, fitting_min_rows, real_counts, usual_min_rows
 from payoff.methods.patterns.clustering.hierarchy import ward
 from payoff.methods.patterns.clustering.kmeans import means, settled
 from payoff.methods.patterns.clustering.request import Request
 from payoff.methods.patterns.clustering.rules import Rule, short_rule
-from payoff.methods.patterns.clustering.search import Sample, Trial, by_kmeans, joined, most_real, search
+from payoff.methods.patterns.clustering.search import Sample, Trial, joined, most_real, search, search_kmeans
 from payoff.methods.patterns.clustering.traits import Trait, cluster_names, trait_of
-from payoff.methods.patterns.spaces import column_weights, fit_space
+from payoff.methods.patterns.clustering.views import views
+from payoff.methods.patterns.spaces import column_weights
 from payoff.methods.segmenting.scales import scale_of
 from payoff.models.patterns.clusters import ClusterModel, Regions, nearest
 from payoff.models.patterns.space import Space
@@ -27,7 +27,7 @@ from payoff.progress import Progress, stage
 # The last two compare every pair of rows.
 _SEARCHED = {"kmeans": 6000, "hierarchical": 2500, "dbscan": 3000}
 SETTLED_ROWS, DESCRIBED_ROWS = 100_000, 30_000
-_FEWEST_ROWS, _MOST_DIMENSIONS = 8, 1500
+_FEWEST_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -68,19 +68,26 @@ def find_clusters(described: Unlabelled, request: Request, progress: Progress) -
             f"It takes at least {max(_FEWEST_ROWS, request.k or 0)}."
         )
     progress("Scaling the columns", 0.1)
-    described, space, searched = _prepared(described, request, order)
-    points = space.points(table)
-    sample = Sample(points[searched].astype(np.float64), space.sources(), request.seed)
-
+    weights = column_weights(described, request.weigh)
+    ways = list(views(described, weights, order, _SEARCHED[request.method], request.seed))
+    searched = ways[0].searched
     share = len(searched) / len(order)
     min_rows = max(round(request.min_rows * share), 2) if request.min_rows else usual_min_rows(len(searched))
-    trials: list[Trial] = []
+    # A radius is measured in the usual view. Otherwise another view has to show more groups to be preferred.
+    ways, steps = ways[:1] if request.radius else ways, np.linspace(0.2, 0.7, len(ways) + 1)
+    outcomes = [
+        _searched(way.sample, request, min_rows, stage(progress, *steps[place : place + 2]))
+        for place, way in enumerate(ways)
+    ]
+    view, (counts, trials) = max(zip(ways, outcomes, strict=True), key=lambda each: each[1][0][0])
+    described, space, real = view.described, view.space, counts[0]
     if request.method == "dbscan":
-        chosen, real = by_density(sample, request.k, request.radius, min_rows)
+        if not (request.min_rows or request.radius) and (request.k or real) > 1:
+            min_rows = fitting_min_rows(view.sample, request.k or real)
+        chosen = by_density(view.sample, counts, request.k, request.radius, min_rows)
     else:
-        method = by_kmeans(request.seed) if request.method == "kmeans" else lambda rows: ward(rows).cut
-        trials = search(sample, method, request.k, stage(progress, 0.2, 0.7))
-        chosen, real = _choice(trials, request.k), most_real(trials).real
+        chosen = _choice(trials, request.k)
+    points = space.points(table)
 
     progress("Placing the rows", 0.7)
     regions = chosen.regions
@@ -105,20 +112,15 @@ def find_clusters(described: Unlabelled, request: Request, progress: Progress) -
     )
 
 
-def _prepared(described: Unlabelled, request: Request, order: Ints) -> tuple[Unlabelled, Space, Ints]:
-    """The columns to use, their space, and the rows to search."""
-    weights = column_weights(described, request.weigh)
-    space = fit_space(described, weights)
-    if (width := len(space.sources())) > _MOST_DIMENSIONS:
-        raise InputError(
-            f"these columns and their levels make {width:,} dimensions, and the limit is {_MOST_DIMENSIONS:,}. "
-            "Leave some out with --ignore, or run payoff reduce first."
-        )
-    most = _SEARCHED[request.method]
-    relations = Relations(space.points(described.table.take(order[:most])).astype(np.float64), space.sources())
-    fewer = without_unrelated(described, relations, set(weights))
-    searched = without_stray_blanks(fewer, relations, order)[:most]
-    return fewer, space if fewer is described else fit_space(fewer, weights), searched
+def _searched(sample: Sample, request: Request, min_rows: int, progress: Progress) -> tuple[list[int], list[Trial]]:
+    """The counts of groups that are real, the best first, and the trials by k."""
+    if request.method == "dbscan":
+        return real_counts(sample, min_rows), []
+    if request.method == "kmeans":
+        trials = search_kmeans(sample, request.k, progress)
+    else:
+        trials = search(sample, lambda rows: ward(rows).cut, request.k, progress)
+    return [most_real(trials).real], trials
 
 
 def _choice(trials: Sequence[Trial], k: int | None) -> Trial:

@@ -1,4 +1,4 @@
-"""Find the categories and blanks that go with nothing else. They would cut every real group into copies."""
+"""Find the columns and blanks that go with nothing else. They would blur each real group, or cut it into copies."""
 
 from dataclasses import replace
 from statistics import NormalDist
@@ -12,6 +12,7 @@ from payoff.learning.unlabelled import Unlabelled
 _FALSE_ALARMS, _ROWS_PER_COLUMN = 0.01, 15
 _FEWEST_COMPLETE = 100
 UNRELATED = Role("ignored", "it goes with no other column")
+BLURRING = Role("ignored", "it goes with no other column, and blurs the groups")
 
 
 class Relations:
@@ -38,19 +39,18 @@ def _standard(features: Floats) -> Floats:
     return (features - features.mean(axis=0)) / np.maximum(features.std(axis=0), 1e-12)
 
 
-def without_unrelated(described: Unlabelled, relations: Relations, weighed: set[str]) -> Unlabelled:
-    """A column that the user kept or weighed stays, and so do all if none would be left."""
+def without_unrelated(described: Unlabelled, relations: Relations, spared: set[str], role: Role) -> Unlabelled:
+    """A column that is `spared` or that the user kept stays, and so do all if none would be left."""
     unrelated = [
         field.name
         for field in described.fields
-        if (not field.is_numeric or field.distinct <= 2)
-        and not (described.roles[field.name].is_vouched_for or field.name in weighed)
+        if not (described.roles[field.name].is_vouched_for or field.name in spared)
         and relations.stands_alone(field.name)
     ]
     # With few rows for so many columns, finding no relation shows little.
     if len(unrelated) in (0, len(described.fields)) or len(relations) < _ROWS_PER_COLUMN * len(unrelated):
         return described
-    return replace(described, roles=described.roles | dict.fromkeys(unrelated, UNRELATED))
+    return replace(described, roles=described.roles | dict.fromkeys(unrelated, role))
 
 
 def without_stray_blanks(described: Unlabelled, relations: Relations, order: Ints) -> Ints:

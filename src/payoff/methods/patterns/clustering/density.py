@@ -8,7 +8,7 @@ import numpy as np
 from payoff import words
 from payoff.arrays import Floats
 from payoff.errors import InputError
-from payoff.methods.patterns.clustering.search import Sample, Trial, by_kmeans, most_real, search, whole
+from payoff.methods.patterns.clustering.search import Sample, Trial, most_real, search_kmeans, whole
 from payoff.models.patterns.clusters import Regions
 from payoff.progress import silent
 
@@ -18,7 +18,7 @@ _FINER_RADII = 1.03 ** np.arange(-25, 75)
 _DENSE_SHARE = 0.7
 # Clusters are real if their number holds over this many radii in a row, a widening by a third.
 _LASTING = 4
-_LEAST_SHARE = 0.02
+_LEAST_SHARE, _FEWEST_NEAR = 0.02, 5
 
 
 @dataclass(frozen=True)
@@ -59,20 +59,39 @@ def density(rows: Floats, min_rows: int) -> Density:
 
 
 def usual_min_rows(rows: int) -> int:
-    return max(5, round(rows**0.5 * 0.6))
+    return max(_FEWEST_NEAR, round(rows**0.5 * 0.6))
 
 
-def by_density(sample: Sample, k: int | None, radius: float | None, min_rows: int) -> tuple[Trial, int]:
-    """The clusters, and how many real groups the rows have."""
-    lasting = [count for count, radii in density(sample.blurred, min_rows).spells(_RADII) if len(radii) >= _LASTING]
+def fitting_min_rows(sample: Sample, count: int) -> int:
+    """The usual number or, where that gives no `count` clusters because one is small, a lower one that does."""
+    usual = usual_min_rows(len(sample.rows))
+    tried = dict.fromkeys(max(usual // part, _FEWEST_NEAR) for part in (1, 2, 4))
+    return next((each for each in tried if count in dict(density(sample.rows, each).spells(_FINER_RADII))), usual)
+
+
+def _is_line(rows: Floats) -> bool:
+    """Along a line no path leads round a chance gap, so it lasts over many radii."""
+    variances = np.linalg.eigvalsh(np.atleast_2d(np.cov(rows.T)))
+    return bool(variances[-1] >= 0.95 * variances.sum())
+
+
+def real_counts(sample: Sample, min_rows: int) -> list[int]:
+    """How many real groups the rows have, and then any other counts that last."""
+    spells = [] if _is_line(sample.blurred) else density(sample.blurred, min_rows).spells(_RADII)
+    lasting = [count for count, radii in spells if len(radii) >= _LASTING]
     # Round groups that nearly touch last over few radii, yet have a valley between them.
-    parted = most_real(search(sample, by_kmeans(sample.seed), None, silent)).real
-    real, fitted = max([parted, *lasting[:1]]), density(sample.rows, min_rows)
+    parted = most_real(search_kmeans(sample, None, silent)).real
+    return [max([parted, *lasting[:1]]), *lasting]
+
+
+def by_density(sample: Sample, counts: list[int], k: int | None, radius: float | None, min_rows: int) -> Trial:
+    """`counts` come from `real_counts`."""
+    real, fitted = counts[0], density(sample.rows, min_rows)
     least_share = 0 if radius else _LEAST_SHARE
     if radius is None:
         spells = fitted.spells(_FINER_RADII)
         if (k or real) == 1 or not (k or spells):
-            return whole(sample), real
+            return whole(sample)
         matching = [radii for count, radii in spells if count == (k or real)]
         if k and not matching:
             others = words.listed(sorted({1, *(count for count, _ in spells)}), joiner="or")
@@ -88,5 +107,5 @@ def by_density(sample: Sample, k: int | None, radius: float | None, min_rows: in
     for taught, _ in sample.folds:
         again = density(sample.rows[taught], round(min_rows * len(taught) / len(labels))).cut(radius, least_share)
         refits.append(again.assign(sample.rows) if again else np.full_like(labels, -1))
-    apart = regions.count if regions.count in (*lasting, real) else 1
-    return Trial(sample, regions, labels, refits, apart, np.arange(regions.count), None), real
+    apart = regions.count if regions.count in counts else 1
+    return Trial(sample, regions, labels, refits, apart, np.arange(regions.count), None)

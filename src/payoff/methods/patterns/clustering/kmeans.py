@@ -24,10 +24,23 @@ def kmeans(rows: Floats, k: int, starts: int, random: np.random.Generator) -> Re
     return Regions(best, np.arange(len(best)))
 
 
+def slanted(rows: Floats, random: np.random.Generator) -> Regions:
+    """Two halves, found with every direction given the same spread, which parts long groups that lie side by side."""
+    middle = rows.mean(axis=0)
+    variances, axes = np.linalg.eigh((rows - middle).T @ (rows - middle) / len(rows))
+    whiten = axes / np.sqrt(variances + 1e-3 * variances.max())
+    centres = kmeans((rows - middle) @ whiten, 2, _FEW, random).points
+    # The same border, as two points that mirror each other in it.
+    border, across = middle + centres.mean(axis=0) @ np.linalg.inv(whiten), whiten @ (centres[-1] - centres[0])
+    return Regions(np.array([border - across, border + across]), np.arange(2))
+
+
 def settled(rows: Floats, centres: Floats) -> Floats:
-    """The same centres, moved to the means of these rows."""
+    """The same centres, moved to the means of these rows, unless that would make other clusters of them."""
     moved = _descend(rows, centres, _CLOSELY)[0]
-    return moved if len(moved) == len(centres) else centres
+    few = rows[:_ROWS_FOR_STARTS]
+    is_alike = len(moved) == len(centres) and np.mean(nearest(few, moved)[0] == nearest(few, centres)[0]) > 0.9
+    return moved if is_alike else centres
 
 
 def means(rows: Floats, labels: Ints, count: int) -> Floats:

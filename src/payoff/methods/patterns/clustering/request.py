@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from payoff import words
 from payoff.errors import InputError, suggest
+from payoff.methods.patterns.comparing import whole_number
 from payoff.options import Learning, names, seed_of
 
 METHODS = ("kmeans", "hierarchical", "dbscan")
@@ -33,16 +34,8 @@ def read_request(options: Mapping[str, Any]) -> Request:
             raise InputError(f"{words.flag(option)} is for density-based clusters. Add --method dbscan, or drop it.")
     if "radius" in options and "k" in options:
         raise InputError("--radius decides the number of clusters, so --k cannot. Drop one of them.")
-    k, min_rows = _whole(options, "k", 1, MOST_K), _whole(options, "min_rows", 2, 10**6)
+    k, min_rows = whole_number(options, "k", 1, MOST_K), whole_number(options, "min_rows", 2, 10**6)
     return Request(method, k, _radius(options), min_rows, names(options, "weigh"), seed_of(cast(Learning, options)))
-
-
-def _whole(options: Mapping[str, Any], option: str, least: int, most: int) -> int | None:
-    if option not in options:
-        return None
-    if not (typed := str(options[option])).isdecimal() or not least <= int(typed) <= most:
-        raise InputError(f"{words.flag(option)} is a whole number from {least} to {most:,}, not {typed}.")
-    return int(typed)
 
 
 def _radius(options: Mapping[str, Any]) -> float | None:

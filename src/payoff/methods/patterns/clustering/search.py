@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
 from payoff.methods.patterns.clustering import quality
-from payoff.methods.patterns.clustering.kmeans import kmeans, means
+from payoff.methods.patterns.clustering.kmeans import kmeans, means, slanted
 from payoff.methods.patterns.clustering.valleys import blurred, real_groups, tube_counts
 from payoff.models.patterns.clusters import Regions, nearest
 from payoff.progress import Progress
@@ -18,7 +18,7 @@ FOLDS = 4
 # The search goes on past the usual k while it is still finding groups.
 USUAL_K, MOST_CHOSEN, _PATIENCE = 10, 30, 4
 _SILHOUETTE_ROWS = 1500
-_RECURS = 0.7
+_RECURS, _STARTS = 0.7, 4
 
 # From some rows to the way to cut them into k.
 Method = Callable[[Floats], Callable[[int], Regions]]
@@ -101,10 +101,6 @@ def whole(sample: Sample) -> Trial:
     return Trial(sample, Regions(centre, labels[:1]), labels, [labels], 1, labels[:1], None)
 
 
-def by_kmeans(seed: int, starts: int = 4) -> Method:
-    return lambda rows: lambda k: kmeans(rows, k, starts, random_stream(seed, f"k-means {k} of {len(rows)}"))
-
-
 def search(sample: Sample, method: Method, given: int | None, progress: Progress) -> list[Trial]:
     """A trial for each k from 1, and for the `given` one."""
     cut, cut_shuffled = method(sample.rows), method(sample.shuffled.rows)
@@ -116,11 +112,29 @@ def search(sample: Sample, method: Method, given: int | None, progress: Progress
         return _judged(sample, cut(k), [recut(k).assign(sample.rows) for recut in recuts], chance)
 
     trials, most = [whole(sample)], min(MOST_CHOSEN, len(sample.rows) // 2)
-    while len(trials) < min(most, max(USUAL_K, most_real(trials).k + _PATIENCE)):
+    while len(trials) < min(most, max(USUAL_K, _most_valleys(trials).k + _PATIENCE)):
         if (latest := trial(len(trials) + 1)).k <= len(trials):
             break
         trials.append(latest)
     return [*trials, trial(given)] if given and given > len(trials) else trials
+
+
+def _most_valleys(trials: Sequence[Trial]) -> Trial:
+    """Stable or not: short of the true k, each refit merges other groups."""
+    return max(trials, key=lambda trial: trial.groups.max())
+
+
+def search_kmeans(sample: Sample, given: int | None, progress: Progress) -> list[Trial]:
+    """Where round clusters show no groups, two long ones are tried."""
+    stream = partial(random_stream, sample.seed)
+    trials = search(
+        sample, lambda rows: lambda k: kmeans(rows, k, _STARTS, stream(f"k-means {k} of {len(rows)}")), given, progress
+    )
+    if len(trials) > 1 and most_real(trials).real == 1:
+        refits = [slanted(sample.rows[taught], stream("slant")).assign(sample.rows) for taught, _ in sample.folds]
+        halves = _judged(sample, slanted(sample.rows, stream("slant")), refits, trials[1].shuffled_silhouette)
+        trials[1] = halves if halves.real > 1 else trials[1]
+    return trials
 
 
 def most_real(trials: Sequence[Trial]) -> Trial:

@@ -8,7 +8,7 @@ import numpy as np
 
 from payoff import words
 from payoff.arrays import Floats, Mask
-from payoff.methods.segmenting.conditions import iso_day
+from payoff.models.patterns.written import written_value
 from payoff.tables.column import Field
 
 # A trait can name a cluster if it is this many standard deviations from the other rows.
@@ -40,7 +40,7 @@ def trait_of(field: Field, features: Floats, members: Mask) -> Trait:
     size = len(field.levels) + 1
     shares, overall = (np.bincount(codes, minlength=size) / len(codes) for codes in (field.codes[members], field.codes))
     code = size - 1 if is_about_blanks else int((shares - overall + 1e-9 * shares).argmax())
-    level = "blank" if code == size - 1 else _spelt(field, field.levels[code])
+    level = "blank" if code == size - 1 else written_value(field.column, field.levels[code])
     phrase = f"{field.name} = {words.shortened(level, 30)}"
     return Trait(field.name, level, float(shares[code]), float(overall[code]), distance, phrase)
 
@@ -49,16 +49,8 @@ def _median(field: Field, values: Floats) -> float | str | None:
     if not len(values := values[~np.isnan(values)]):
         return None
     if field.kind == "date" or field.column.order:
-        return _spelt(field, np.quantile(values, 0.5, method="lower"))
+        return written_value(field.column, np.quantile(values, 0.5, method="lower"))
     return float(np.median(values))
-
-
-def _spelt(field: Field, value: float | str) -> str:
-    if isinstance(value, str):
-        return value
-    if field.column.order:
-        return field.column.order[int(value) - 1]
-    return iso_day(value) if field.kind == "date" else f"{value:.15g}"
 
 
 def cluster_names(traits: Sequence[Sequence[Trait]], shares: Floats) -> list[str]:

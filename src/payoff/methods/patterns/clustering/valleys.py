@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from payoff.arrays import Floats, Ints
+from payoff.arrays import Floats, Ints, Mask
 from payoff.methods.patterns.clustering.kmeans import means
 
 # Windows on the line from one centre (0) to the other (1): their half-width, and where a valley is looked for.
@@ -20,7 +20,7 @@ _HALVES = np.array([half for half, middles in _WINDOWS for _ in middles])
 _PLACES = np.array([np.zeros_like(_MIDDLES), _MIDDLES, np.ones_like(_MIDDLES)])
 # A valley is this many standard errors below the lower peak, and holds at most this share of its rows.
 _SURE, _DEEP = 2.7, 0.8
-_FEWEST_ROWS = 6
+_FEWEST_ROWS, _BINS = 6, 40
 # A level is half a gap where another column explains this much of it, as what a shop buys tells its trade.
 _BACKED = 0.45
 
@@ -70,12 +70,22 @@ def tube_counts(taught: Floats, labels: Ints, held: Floats, held_labels: Ints, c
     return counts
 
 
+def has_valley(values: Floats) -> bool:
+    """Whether one feature thins out somewhere between two heaps. So many places are tried that it must be surer."""
+    counts = np.histogram(values, _BINS, tuple(np.quantile(values, [0.002, 0.998])))[0]
+    counts = np.convolve(counts, np.ones(3))
+    peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    return bool(_is_valley(counts, peaks, _SURE + 1).any())
+
+
+def _is_valley(valleys: Floats, peaks: Floats, sure: float) -> Mask:
+    # Anscombe's root gives a count an even variance.
+    return (np.sqrt(2) * (np.sqrt(peaks + 3 / 8) - np.sqrt(valleys + 3 / 8)) >= sure) & (valleys <= _DEEP * peaks)
+
+
 def real_groups(counts: Floats, sizes: Ints) -> Ints:
     """A group for each cluster. Those with no valley between them share one, and one too small to judge has -1."""
-    peaks, valleys = np.minimum(counts[:, :, 0], counts[:, :, 2]), counts[:, :, 1]
-    # Anscombe's root gives a count an even variance.
-    sureness = np.sqrt(2) * (np.sqrt(peaks + 3 / 8) - np.sqrt(valleys + 3 / 8))
-    is_apart = ((sureness >= _SURE) & (valleys <= _DEEP * peaks)).any(axis=-1)
+    is_apart = _is_valley(counts[:, :, 1], np.minimum(counts[:, :, 0], counts[:, :, 2]), _SURE).any(axis=-1)
     judged = sizes >= _FEWEST_ROWS
     groups = np.where(judged, np.arange(len(sizes)), -1)
     for one, other in np.argwhere(~is_apart & judged & judged[:, None]):

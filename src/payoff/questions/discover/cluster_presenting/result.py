@@ -9,7 +9,8 @@ from payoff import words
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.patterns.clustering.clustering import DESCRIBED_ROWS, Clustering
-from payoff.methods.patterns.clustering.columns import UNRELATED
+from payoff.methods.patterns.clustering.columns import BLURRING, UNRELATED
+from payoff.methods.patterns.comparing import identifier_at
 from payoff.methods.patterns.spaces import space_findings
 from payoff.models.patterns.clusters import OUTSIDE
 from payoff.questions.discover.cluster_presenting import page as shown
@@ -64,7 +65,7 @@ def present_clusters(found: Clustering) -> Result:
 
 
 def _cluster_records(found: Clustering) -> list[dict[str, Any]]:
-    table, identifier = found.described.table, found.described.identifier
+    table = found.described.table
     return [
         {
             "cluster": number,
@@ -75,8 +76,7 @@ def _cluster_records(found: Clustering) -> list[dict[str, Any]]:
             "rule": cluster.rule and cluster.rule.text,
             "rule_precision": cluster.rule and cluster.rule.precision,
             "rule_recall": cluster.rule and cluster.rule.recall,
-            "typical": (identifier and table.typed(identifier).values[cluster.typical])
-            or table.locate(np.array([cluster.typical])),
+            "typical": identifier_at(found.described, cluster.typical) or table.locate(np.array([cluster.typical])),
             "typical_row": cluster.typical + 1,
         }
         for number, (cluster, name) in enumerate(zip(found.clusters, found.model.names, strict=True), 1)
@@ -139,12 +139,13 @@ def _cautions(found: Clustering) -> list[Finding]:
 
 def _steps(found: Clustering) -> list[Finding]:
     findings, regions, searched = [], found.model.regions, len(found.sample_labels)
-    if unrelated := tuple(name for name, role in found.described.roles.items() if role is UNRELATED):
-        message = (
-            f"Left out {words.listed(unrelated, 8)}: a category that goes with no other column would only cut each "
-            f"group into copies. To use one, pass {words.flag('keep', unrelated[0])}."
-        )
-        findings.append(Finding("unrelated-column", message, unrelated))
+    for left_out, why in (
+        (UNRELATED, "a category that goes with no other column would only cut each group into copies"),
+        (BLURRING, "more groups show without numbers that have one peak and go with no other column"),
+    ):
+        if names := tuple(name for name, role in found.described.roles.items() if role is left_out):
+            message = f"Left out {words.listed(names, 8)}: {why}. To use one, pass {words.flag('keep', names[0])}."
+            findings.append(Finding("unrelated-column", message, names))
     if found.trials and found.chosen not in found.trials:
         pieces = max(found.trials, key=lambda trial: trial.real).k
         message = f"The gaps showed best with {pieces} pieces. Those with no gap between them were joined."
