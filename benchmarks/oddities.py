@@ -11,13 +11,17 @@ from sklearn.metrics import average_precision_score
 
 import payoff
 
-# The defaults were chosen on mammography.csv and on swaps in the first three. The rest chose nothing.
-TUNED_ON = {"telco_churn.csv": ["customerID"], "insurance.csv": [], "wine_quality_white.csv": []}
-FRESH = {
+# The defaults were chosen on mammography.csv and on rows planted in these. The rest chose nothing.
+TUNED_ON = {
+    "telco_churn.csv": ["customerID"],
+    "insurance.csv": [],
+    "wine_quality_white.csv": [],
     "german_credit.csv": [],
-    "taiwan_default.csv": [],
     "online_shoppers.csv": [],
     "bank_marketing.csv": [],
+}
+FRESH = {
+    "taiwan_default.csv": [],
     "employee_attrition.csv": ["EmployeeNumber"],
     "hillstrom.csv": [],
     "mushrooms.csv": [],
@@ -55,11 +59,7 @@ def accuracy(data: Path) -> None:
     for file, dropped in (TUNED_ON | FRESH).items():
         frame = read(data / file, dropped)
         for seed, how in enumerate(("swap", "splice"), 201):
-            rows.append(
-                compare(
-                    f"{file}, {how}{' (tuned on)' * (file in TUNED_ON and how == 'swap')}", *planted(frame, how, seed)
-                )
-            )
+            rows.append(compare(f"{file}, {how}{' (tuned on)' * (file in TUNED_ON)}", *planted(frame, how, seed)))
     print_table(["Average precision", "Chance", "`anomalies`", "IsolationForest", "Ratio"], rows)
 
 

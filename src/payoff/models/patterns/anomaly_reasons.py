@@ -72,7 +72,9 @@ def reason(term: Term, cells: Cells, rows: Ints) -> pl.Series:
 
 
 def usual_range(number: Number) -> str:
-    return " to ".join(dict.fromkeys(written_value(number.column, end, 3) for end in number.usual))
+    ends = (written_value(number.column, end, 3) for end in number.usual)
+    # With no commas, like the value that it stands beside.
+    return " to ".join(dict.fromkeys(end if number.column.order else end.replace(",", "") for end in ends))
 
 
 def _either(holds: Floats, then: pl.Series | str, otherwise: pl.Series | str) -> pl.Series:
