@@ -13,11 +13,11 @@ from payoff.arrays import Ints
 from payoff.errors import InputError, suggest
 from payoff.findings import Finding
 from payoff.learning.unlabelled import Unlabelled
-from payoff.methods.causal.identifiers import identifier_keys, read_identifiers
 from payoff.tables import addresses
 from payoff.tables.amounts import condition_holds
 from payoff.tables.deriving import derive_again
 from payoff.tables.frames import table_from_columns
+from payoff.tables.labels import identifier_keys, read_identifiers
 from payoff.tables.read import read_table
 from payoff.tables.table import Table
 
