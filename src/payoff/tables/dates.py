@@ -38,6 +38,8 @@ _CLEAR_LAYOUTS = (
 _OPEN_LAYOUT = f"{_SHORT}[-/.]{_SHORT}[-/.]{_ANY_YEAR}"
 # Fixed, so that a saved model reads a two-digit year the same way for ever.
 _FIRST_YEAR_OF_LAST_CENTURY = 45
+# Fewer dates could fall in early January by chance.
+_FEWEST_MONTHS = 6
 _SERIAL_OF_1970 = 25_569
 # 1954 to 2064.
 LIKELY_SERIALS = (20_000, 60_000)
@@ -51,7 +53,15 @@ class SpeltDates:
 
     def evident_order(self) -> bool | None:
         day_first, month_first = (self.by_order[order].null_count() for order in (True, False))
-        return None if day_first == month_first else day_first < month_first
+        return self._monthly_order() if day_first == month_first else day_first < month_first
+
+    def _monthly_order(self) -> bool | None:
+        """The order that gives the firsts of months, where the other gives only early January, year after year."""
+        read = {order: _dates(days).drop_nulls().unique() for order, days in self.by_order.items()}
+        if len(read[True]) < _FEWEST_MONTHS or read[True].dt.year().n_unique() < 2:
+            return None
+        firsts = [order for order, dates in read.items() if (dates.dt.day() == 1).all()]
+        return firsts[0] if len(firsts) == 1 else None
 
     def depends_on_order(self) -> pl.Series:
         return (self.by_order[True] != self.by_order[False]).fill_null(False)

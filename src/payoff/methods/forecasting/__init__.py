@@ -1,0 +1,1 @@
+"""Forecasts of series over time, with backtests, intervals, stock levels and arrival rates."""

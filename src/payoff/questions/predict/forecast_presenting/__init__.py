@@ -1,0 +1,1 @@
+"""What forecast says and shows."""
