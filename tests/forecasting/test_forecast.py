@@ -38,6 +38,7 @@ def codes(result):
         (list(range(202301, 202313)), "2024-01-01"),
         ([f"2023-W{week}" for week in range(40, 53)], "2024-01-01"),
         (list(range(1990, 2025, 5)), "2025"),
+        ([45292, 45323, 45352, 45383], "2024-05-01"),
         ([datetime(2024, 1, day, hour) for day in range(1, 6) for hour in range(9, 17)], "2024-01-06 09:00:00"),
     ],
 )
@@ -137,6 +138,7 @@ def test_a_known_promotion_lifts_its_day():
         ({"target": "offer"}, "does not hold numbers"),
         ({"time": "offer"}, "must hold dates"),
         ({"group": "y"}, "named twice"),
+        ({"target": None}, "nothing to count"),
     ],
 )
 def test_bad_input_names_its_remedy(options, remedy):

@@ -128,6 +128,10 @@ def _counted_rows(records: Records, steps: Ints, request: Request, findings: lis
         return rows.with_columns(what=records.identities).select(_is_first()).to_series().to_numpy(), True
     repeats = seen & ~rows.select(_is_first()).to_series().to_numpy()
     is_log = request.target is None or repeats.sum() > seen.sum() / 10
+    if request.target is None and not repeats.any() and len(np.unique(steps)) > np.ptp(steps) > 0:
+        first, last = _ends(records.series, steps)
+        if len(steps) == (last - first + 1).sum():
+            raise InputError("there is one row a period, so nothing to count. Name the amount with --target.")
     how = "averaged" if request.average else "added up"
     if is_log and request.target:
         other = "" if request.average else " For a price or a level, pass --average."

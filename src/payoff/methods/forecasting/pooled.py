@@ -33,7 +33,8 @@ def pooled_forecast(values: Floats, horizon: int) -> tuple[Floats, float] | None
         moved = (values[series[rows], times[rows] + step] - values[series[rows], times[rows]]) / units[rows]
         moves.append(features[-count:] @ _median_regression(features[rows], moved / np.sqrt(step)) * np.sqrt(step))
     between = np.array([np.interp(np.arange(1, horizon + 1), steps, unit) for unit in np.eye(len(steps))])
-    return values[:, -1:] + units[-count:, None] * (np.array(moves).T @ between), min(stretches / _AMPLE_STRETCHES, 1)
+    ahead = values[:, -1:] + units[-count:, None] * (np.array(moves).T @ between)
+    return np.where(ages[:, -1:] < _WARM_UP, grids.mean(values)[:, None], ahead), min(stretches / _AMPLE_STRETCHES, 1)
 
 
 def _describe(values: Floats, ages: Ints, series: Ints, times: Ints) -> tuple[Floats, Floats]:
@@ -42,7 +43,7 @@ def _describe(values: Floats, ages: Ints, series: Ints, times: Ints) -> tuple[Fl
     before = np.pad(changes, ((0, 0), (1, 0)))[:, :-1]
 
     def recent(grid: Floats, rate: float, skipped: int = 1) -> Floats:
-        means = np.zeros(grid.T.shape)
+        means: Floats = np.zeros(grid.T.shape)
         for time, column in enumerate(grid.T):
             means[time] = rate * column + (1 - rate) * means[max(time - 1, 0)]
         return grids.ratio(means[times, series], 1 - (1 - rate) ** (ages[series, times] - skipped))
@@ -55,13 +56,14 @@ def _describe(values: Floats, ages: Ints, series: Ints, times: Ints) -> tuple[Fl
     persistence = grids.ratio(recent(changes * before, 0.03), recent(changes**2, 0.03))
     steadiness = np.abs(moves[:, 5])
     roughness = np.minimum(grids.ratio(units, np.abs(last), 1), 0.5) * 2
-    moves = np.column_stack([np.clip(moves, -8, 8), np.ones(len(last))])
-    return np.hstack([moves, *(moves * trait[:, None] for trait in (persistence, steadiness, roughness))]), units
+    terms = np.column_stack([np.clip(moves, -8, 8), np.ones(len(last))])
+    return np.hstack([terms, *(terms * trait[:, None] for trait in (persistence, steadiness, roughness))]), units
 
 
 def _median_regression(features: Floats, target: Floats) -> Floats:
     """Ridge regression, reweighted towards least absolute error so that a few wild series do not steer it."""
-    coefficients, ridge = np.zeros(features.shape[1]), _RIDGE * np.eye(features.shape[1])
+    coefficients: Floats = np.zeros(features.shape[1])
+    ridge = _RIDGE * np.eye(features.shape[1])
     for _ in range(4):
         weighted = features.T / np.maximum(np.abs(target - features @ coefficients), 0.5)
         coefficients = np.linalg.solve(weighted @ features + ridge, weighted @ target)

@@ -11,7 +11,7 @@ from payoff.findings import Finding
 from payoff.methods.forecasting.calendar import DAY, HOUR
 from payoff.methods.snapshots.events import _dates
 from payoff.tables.column import Column, Field
-from payoff.tables.dates import native_days, spell_dates
+from payoff.tables.dates import LIKELY_SERIALS, native_days, spell_dates
 from payoff.tables.kinds import glance
 from payoff.tables.table import Table
 
@@ -114,7 +114,9 @@ def _moments(table: Table, name: str) -> tuple[Floats, bool, list[Finding]]:
     if days is None:
         numbers = table.typed_as(Column(name, "number")).numbers()
         seen = numbers[~np.isnan(numbers)]
-        if len(seen) > len(table) / 2 and (seen % 1 == 0).all() and np.abs(seen).max() < 1e7:
+        # A spreadsheet's day numbers are dates, and so are seconds since 1970.
+        serials = ((LIKELY_SERIALS[0] < seen) & (seen < LIKELY_SERIALS[1])).all()
+        if len(seen) > len(table) / 2 and (seen % 1 == 0).all() and np.abs(seen).max() < 1e7 and not serials:
             return numbers, False, []
         days = _dates(table, name).values
     if days.count() <= len(table) / 2:

@@ -40,6 +40,8 @@ def forecast(table: Source, **options: Unpack[ForecastOptions]) -> Result:
 
     Example: payoff forecast sales.csv --target units --time date --group product --under 4 --over 1 --out plan
     """
+    from threadpoolctl import threadpool_limits
+
     from payoff.methods.forecasting.arrivals import fit_arrivals
     from payoff.methods.forecasting.judging import make_forecast
     from payoff.methods.forecasting.panel import build_panel
@@ -48,7 +50,8 @@ def forecast(table: Source, **options: Unpack[ForecastOptions]) -> Result:
     from payoff.tables.read import read_table
 
     costs, more_than = _costs(options), _whole(options, "more_than", 0, 10**12)
-    with progress_bar() as progress:
+    # The matrices are small, so more threads would only wait on one another.
+    with progress_bar() as progress, threadpool_limits(1, "blas"):
         history = read_table(table, options)
         request = _request(history, options)
         made = make_forecast(build_panel(read_records(history, request), request), costs, progress)

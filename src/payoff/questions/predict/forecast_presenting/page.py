@@ -16,12 +16,12 @@ from payoff.questions.predict.forecast_presenting import wording
 from payoff.results import charts
 from payoff.results.page import Bar, Bars, Block, Chart, Page, Prose, Section, Sheet, Tile, sheet
 
-_CHARTS, _ROWS, _RATES = 4, 14, 24
+_CHARTS, _ROWS, _RATES = 3, 14, 24
 Records = Sequence[Mapping[str, Any]]
 
 
 def largest(made: Forecast) -> Ints:
-    return np.argsort(-np.abs(made.mean).sum(axis=1), kind="stable")
+    return np.argsort(-np.nansum(np.abs(made.panel.values[:, -3 * made.panel.horizon :]), axis=1), kind="stable")
 
 
 def forecast_page(made: Forecast, request: Request, arrivals: Arrivals | None, tables: Mapping[str, Records]) -> Page:
