@@ -9,7 +9,7 @@ from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.methods.forecasting.calendar import DAY, HOUR
-from payoff.methods.snapshots.events import _dates
+from payoff.methods.snapshots.events import read_dates
 from payoff.tables.column import Column, Field
 from payoff.tables.dates import LIKELY_SERIALS, native_days, spell_dates
 from payoff.tables.kinds import glance
@@ -118,7 +118,7 @@ def _moments(table: Table, name: str) -> tuple[Floats, bool, list[Finding]]:
         serials = ((LIKELY_SERIALS[0] < seen) & (seen < LIKELY_SERIALS[1])).all()
         if len(seen) > len(table) / 2 and (seen % 1 == 0).all() and np.abs(seen).max() < 1e7 and not serials:
             return numbers, False, []
-        days = _dates(table, name).values
+        days = read_dates(table, name).values
     if days.count() <= len(table) / 2:
         raise InputError(f"--time {name} must hold dates, such as 2024-12-31, or whole numbers that count periods.")
     seconds = np.round(days.to_numpy() * DAY)
