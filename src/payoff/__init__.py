@@ -29,6 +29,7 @@ from payoff.questions.predict.decide import decide
 from payoff.questions.predict.demo import demo
 from payoff.questions.predict.evaluate import evaluate
 from payoff.questions.predict.explain import explain
+from payoff.questions.predict.forecast import forecast
 from payoff.questions.predict.segment import segment
 from payoff.questions.predict.train import train
 from payoff.questions.predict.tune import tune
@@ -58,6 +59,7 @@ __all__ = [
     "experiment",
     "explain",
     "export",
+    "forecast",
     "links",
     "monitor",
     "query",
