@@ -100,6 +100,23 @@ class Modelling(TypedDict, total=False):
     impute: Annotated[str, "HOW", "Fill a number's blanks by median (the default), mean, mode, neighbours or model."]
 
 
+class Wording(TypedDict, total=False):
+    """Free text"""
+
+    language: Annotated[
+        str, "NAME", "The text's language, such as german, for stems and stop words. Guessed by default."
+    ]
+    stem: Annotated[bool, "", 'Count "refunds" and "refunded" as one word; --no-stem keeps them apart.']
+    stop_words: Annotated[bool, "", 'Drop words such as "the", but never "not"; --no-stop-words keeps them.']
+    keep_case: Annotated[bool, "", 'Tell "US" from "us".']
+    fix_spelling: Annotated[bool, "", "Read a rare word as the common one that is a slip away from it."]
+    synonyms: Annotated[Names, "WORD=A,B", "Read A and B as WORD. Or name a file with one such line for each word."]
+    ngrams: Annotated[int, "N", "The most words in a phrase, from 1 to 4."]
+    char_ngrams: Annotated[int, "N", "Also count runs of up to N characters, from 2 to 6, or 0 for none."]
+    min_texts: Annotated[int, "N", "Drop terms that fewer than N different texts use. The default is 3."]
+    weighting: Annotated[str, "HOW", "What a term counts for: presence, counts, normalised or tfidf."]
+
+
 class Trying(TypedDict, total=False):
     """Time against accuracy"""
 
@@ -134,7 +151,7 @@ class Output(TypedDict, total=False):
     rows: Annotated[Place, "FILE", "Write the per-row table alone: .csv, .xlsx, .parquet, or - for stdout."]
 
 
-GROUPS = (Roles, Describing, Money, Limits, Proving, Modelling, Trying, Learning, Reading, Cluster, Output)
+GROUPS = (Roles, Describing, Money, Limits, Proving, Modelling, Wording, Trying, Learning, Reading, Cluster, Output)
 
 
 def values(options: Mapping[str, Any], option: str) -> tuple[Any, ...]:
