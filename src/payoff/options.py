@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict, cast
 
 from payoff.errors import InputError
 
@@ -162,6 +162,10 @@ def values(options: Mapping[str, Any], option: str) -> tuple[Any, ...]:
 
 def names(options: Mapping[str, Any], option: str) -> tuple[str, ...]:
     return tuple(map(str, values(options, option)))
+
+
+def wording_of(options: Mapping[str, Any]) -> Wording:
+    return cast(Wording, {name: options[name] for name in Wording.__annotations__ if name in options})
 
 
 def seed_of(options: Learning) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 
 from payoff.learning.imputing import Imputation, fit_imputer, typical_value
 from payoff.models.encoder import Block, Encoder, Lookup, Numeric, Part
+from payoff.models.text.block import Text
 from payoff.tables.categories import category_keys
 from payoff.tables.column import Column, Field
 from payoff.tables.table import Table
@@ -58,7 +59,7 @@ def _with_imputer(encoder: Encoder, table: Table, method: Imputation) -> Encoder
         if isinstance(block, Numeric):
             measures.append(span.start)
             incomplete += [span.start] * block.marks_blanks
-        else:
+        elif isinstance(block, Lookup):
             measures += range(span.start + block.coded, span.stop)
     imputer = fit_imputer(encoder.encode(table), np.array(incomplete, int), np.array(measures, int), method)
     return msgspec.structs.replace(encoder, imputer=imputer)
@@ -75,6 +76,9 @@ def preparation(encoder: Encoder, impute: Imputation) -> dict[str, str]:
                 "outcome rate and frequency by level" if block.coded else "0/1 columns",
                 *["rare levels pooled"] * pooled,
             ]
+        elif isinstance(block, Text):
+            terms, pieces = len(block.vocabulary.terms), len(block.vocabulary.pieces)
+            done += [f"weights for {terms:,} words and phrases", *[f"{pieces:,} runs of characters"] * bool(pieces)]
         elif block.since or block.part != "value":
             done.append(f"days from {block.since}" if block.since else block.part)
         else:

@@ -15,12 +15,14 @@ from payoff.learning.level_rates import coded_features
 from payoff.learning.pairs import column_spans
 from payoff.learning.problem import Problem
 from payoff.learning.race import Course, Entry, constant_entry, pick_best, run_race
+from payoff.learning.text.scores import with_texts, with_words
 from payoff.measures.curves import auc_interval
 from payoff.measures.intervals import Estimate, Sampling
 from payoff.measures.scorecard import row_losses, scorecard
 from payoff.models.encoder import Encoder, read_columns, take_rows
 from payoff.models.model import Model
 from payoff.models.profile import Profile, make_profile, usual_misses
+from payoff.models.text.block import Text
 from payoff.progress import Progress, silent, stage
 from payoff.tables.deriving import made_from
 
@@ -77,6 +79,21 @@ class Learned:
         predicted = self.held_out(entry)[self.measured]
         return scorecard(self.truth, predicted, self.sampling, is_number=self.problem.is_number)
 
+    @property
+    def text_scores(self) -> dict[str, Floats]:
+        """Each free text's held-out scores, as [row, score]."""
+        features = self.course.examples.features
+        return {
+            block.column: features[:, span][:, : len(block.intercept)]
+            for block, span in self.encoder.spans()
+            if isinstance(block, Text)
+        }
+
+    @cached_property
+    def saved_features(self) -> Floats:
+        """The history as the saved model reads it, by which its rows are known again. Nothing is measured on it."""
+        return self.encoder.encode(self.problem.history) if self.encoder.texts else self.course.examples.features
+
     @cached_property
     def profile(self) -> Profile:
         problem = self.problem
@@ -110,7 +127,9 @@ class Learned:
 
 def lay_course(problem: Problem, most_rows: int | None = None) -> tuple[Encoder, Course]:
     """With `most_rows`, only a sample teaches, though every row is still predicted."""
-    encoder = fit_encoder(problem.history, problem.predictors, problem.time, problem.impute, logs=not problem.is_number)
+    encoder = fit_encoder(
+        problem.history, problem.plain_predictors, problem.time, problem.impute, logs=not problem.is_number
+    )
     weights = problem.weights
     most_rows = min(filter(None, [most_rows, problem.effort.most_rows]), default=None)
     if most_rows is not None and most_rows < len(weights):
@@ -122,10 +141,19 @@ def lay_course(problem: Problem, most_rows: int | None = None) -> tuple[Encoder,
 
 def learn(problem: Problem, executor: Executor, progress: Progress = silent, most_rows: int | None = None) -> Learned:
     encoder, course = lay_course(problem, most_rows)
+    if problem.texts:
+        progress("Learning from the words", 0)
+        encoder, course = with_texts(problem, encoder, course, executor)
     each = 1 / len(problem.contestants)
     seconds = each * problem.effort.seconds()
     entries = tuple(
-        run_race(course, contestant, executor, stage(progress, place * each, (place + 1) * each), seconds)
+        run_race(
+            course,
+            with_words(contestant, encoder),
+            executor,
+            stage(progress, place * each, (place + 1) * each),
+            seconds,
+        )
         for place, contestant in enumerate(problem.contestants)
     )
     constant = constant_entry(course)

@@ -60,6 +60,8 @@ class Problem:
     findings: tuple[Finding, ...]
     # Whether a model with no skill is kept, in place of the constant.
     keeps_model: bool = False
+    # How free text is read. None for a question that leaves it out.
+    wording: given.Wording | None = None
 
     @property
     def truth(self) -> Floats:
@@ -82,6 +84,15 @@ class Problem:
     @property
     def predictors(self) -> list[Field]:
         return [self.history.typed(name) for name, role in self.roles.items() if role.name == "predictor"]
+
+    @property
+    def texts(self) -> list[Field]:
+        """The predictors that are learned from by their words."""
+        return [field for field in self.predictors if field.kind == "text" and self.wording is not None]
+
+    @property
+    def plain_predictors(self) -> list[Field]:
+        return [field for field in self.predictors if field.kind != "text" or self.wording is None]
 
     @property
     def identifier(self) -> str | None:
@@ -116,9 +127,14 @@ def named_target(table: Table, options: given.Roles, *, as_number: bool = False,
 
 
 def frame_problem(
-    table: Table, target: Target, options: ProblemOptions, new: Table | None = None, amounts: Collection[str] = ()
+    table: Table,
+    target: Target,
+    options: ProblemOptions,
+    new: Table | None = None,
+    amounts: Collection[str] = (),
+    wording: given.Wording | None = None,
 ) -> Problem:
-    """`amounts` are the columns that the money names."""
+    """`amounts` are the columns that the money names. Free text is left out unless there is a `wording`."""
     target.check_learnable()
     effort = read_effort(options, len(table), len(table.names))
     chosen = contestants(given.values(options, "model"), task_of(target), effort.level)
@@ -130,7 +146,7 @@ def frame_problem(
     target.check_learnable()
     weights = np.ones(len(known)) if weight is None else weight.numbers()[known]
 
-    roles = assign_roles(history, target, options, new, amounts)
+    roles = assign_roles(history, target, options, new, amounts, reads_text=wording is not None)
     findings += role_findings(roles)
     groups = _groups(history, target, roles, options, findings)
     if time is None:
@@ -163,6 +179,7 @@ def frame_problem(
         new=new,
         seed=seed,
         findings=tuple(findings),
+        wording=wording,
     )
 
 

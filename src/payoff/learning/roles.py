@@ -11,6 +11,7 @@ from payoff.findings import Finding
 from payoff.learning.entities import is_entity
 from payoff.learning.leaks import find_leaks, is_outcome_amount
 from payoff.learning.target import Target
+from payoff.learning.text.prose import holds_names
 from payoff.tables.column import Field
 from payoff.tables.deriving import made_from
 from payoff.tables.table import Table
@@ -47,7 +48,13 @@ def named_columns(table: Table, options: given.Roles, option: str) -> list[str]:
 
 
 def assign_roles(
-    history: Table, target: Target, options: given.Roles, new: Table | None, amounts: Collection[str]
+    history: Table,
+    target: Target,
+    options: given.Roles,
+    new: Table | None,
+    amounts: Collection[str],
+    *,
+    reads_text: bool = False,
 ) -> dict[str, Role]:
     """`new` is the table to be decided, and `amounts` are the columns that the money names."""
     roles = named_roles(history, options)
@@ -61,7 +68,7 @@ def assign_roles(
             why = f"it is blank or zero for nearly every row with one outcome of {target.column}"
             roles[field.name] = Role("ignored", why, known_later=True, code="leak")
         elif (role := _unknown_when_deciding(field, new)) or (
-            field.name not in (*roles, *kept) and (role := why_unfit(field, fields))
+            field.name not in (*roles, *kept) and (role := why_unfit(field, fields, reads_text=reads_text))
         ):
             roles[field.name] = role
 
@@ -119,11 +126,13 @@ def _unknown_when_deciding(field: Field, new: Table | None) -> Role | None:
     return None
 
 
-def why_unfit(field: Field, fields: list[Field]) -> Role | None:
+def why_unfit(field: Field, fields: list[Field], *, reads_text: bool = False) -> Role | None:
     if field.kind == "id":
         return Role("id", field.why, code="identifier")
-    if field.kind == "text":
+    if field.kind == "text" and not reads_text:
         return Role("ignored", "it is free text", code="free-text")
+    if field.kind == "text" and holds_names(field):
+        return Role("ignored", f"to learn from its words, pass {words.flag('keep', field.name)}", code="names")
     if field.distinct + field.values.has_nulls() <= 1:
         return Role("ignored", "every row has the same value" if field.distinct else "it is empty", code="constant")
     if is_entity(field, fields):
@@ -143,6 +152,7 @@ def role_findings(roles: dict[str, Role]) -> Iterator[Finding]:
         ("not-known", "as not known when deciding"),
         ("identifier", "as identifying rows"),
         ("constant", "as constant"),
+        ("names", "as names or addresses"),
         ("free-text", "as free text"),
     ):
         if names := [name for name, role in roles.items() if role.code == code]:

@@ -17,6 +17,8 @@ from payoff.models.outcomes import ManyClasses, Quantity
 from payoff.models.patterns.pattern import PatternModel
 from payoff.models.predictors import Predictor
 from payoff.models.profile import Profile, Quantiles
+from payoff.models.text.analyser import MOST_CHAR_NGRAMS, MOST_NGRAMS
+from payoff.models.text.block import Text
 from payoff.models.uplift import UpliftModel
 from payoff.tables.amounts import amount_values
 from payoff.tables.column import Column
@@ -92,6 +94,7 @@ def check_encoder(encoder: Encoder) -> dict[int, int]:
     is_numeric = {column.name: column.kind in ("number", "date") for column in encoder.columns}
     require(len(is_numeric) == len(encoder.columns), "it has a column twice")
     dates = {column.name for column in encoder.columns if column.kind == "date"}
+    plain = {Column(column.name, column.kind) for column in encoder.columns}
     codes, marked, width = {}, set(), 0
     for block, span in encoder.spans():
         require(is_numeric.get(block.column) == isinstance(block, Numeric), "a feature has no column of its kind")
@@ -100,6 +103,9 @@ def check_encoder(encoder: Encoder) -> dict[int, int]:
             require(fits and (abs(block.values) <= _LARGEST_FEATURE).all(), "a category's levels and values differ")
             if block.coded and block.values[:, 0].min() >= 0:
                 codes[span.start] = int(block.values[:, 0].max()) + 1
+        elif isinstance(block, Text):
+            require(Column(block.column, "text") in plain, "a feature has no column of its kind")
+            _check_text(block)
         else:
             require(block.part == "value" or block.column in dates, "it takes part of a date from a number")
             require(abs(block.fill) <= _LARGEST_FEATURE, "a number in it is too large")
@@ -112,6 +118,18 @@ def check_encoder(encoder: Encoder) -> dict[int, int]:
         stored = (imputer.rows,) if isinstance(imputer, NeighbourImputer) else (imputer.low, imputer.high)
         require(all((abs(each) <= _LARGEST_FEATURE).all() for each in stored), "a number in it is too large")
     return codes
+
+
+def _check_text(block: Text) -> None:
+    vocabulary, analyser, outputs = block.vocabulary, block.vocabulary.analyser, block.intercept.size
+    shapes = (block.weights.shape, block.intercept.shape, vocabulary.idf.shape, block.usual.shape[1:])
+    fits = shapes == ((vocabulary.width, outputs), (outputs,), (vocabulary.width,), (block.width,))
+    require(fits and len(vocabulary.spellings) == len(vocabulary.terms), "a text's terms and weights differ")
+    require(outputs > 0 and len(block.usual) > 0, "a text has no scores")
+    require(all((abs(each) <= 1e30).all() for each in (block.weights, block.usual)), "a number in it is too large")
+    require(((vocabulary.idf >= 1) & (vocabulary.idf < 100)).all(), "a term has an impossible frequency")
+    runs = range(2 if vocabulary.pieces else 0, MOST_CHAR_NGRAMS + 1)
+    require(1 <= analyser.ngrams <= MOST_NGRAMS and analyser.char_ngrams in runs, "a text is cut in an unknown way")
 
 
 def _check_profile(profile: Profile, encoder: Encoder) -> None:

@@ -13,6 +13,7 @@ from payoff.arrays import Floats, Ints
 from payoff.errors import InputError, suggest
 from payoff.findings import Finding
 from payoff.models.imputers import Imputer, impute
+from payoff.models.text.block import Text
 from payoff.tables.categories import category_keys, plain_keys
 from payoff.tables.column import FEW_CELLS, Column, Field, looked_up
 from payoff.tables.table import Table
@@ -91,7 +92,7 @@ class Lookup(msgspec.Struct, frozen=True, dict=True, tag="lookup"):
             into[:, feature] = self.values[:, feature].take(places)
 
 
-Block = Numeric | Lookup
+Block = Numeric | Lookup | Text
 
 
 class Encoder(msgspec.Struct, frozen=True):
@@ -104,6 +105,10 @@ class Encoder(msgspec.Struct, frozen=True):
         ends = np.cumsum([block.width for block in self.blocks]).tolist()
         return [(block, slice(end - block.width, end)) for block, end in zip(self.blocks, ends, strict=True)]
 
+    @property
+    def texts(self) -> list[Text]:
+        return [block for block in self.blocks if isinstance(block, Text)]
+
     def sources(self) -> list[str]:
         """The user's column behind each feature."""
         return [block.column for block in self.blocks for _ in range(block.width)]
@@ -115,7 +120,8 @@ class Encoder(msgspec.Struct, frozen=True):
         for block, span in self.spans():
             block.encode(fields, features[:, span])
         if self.imputer is not None:
-            impute(self.imputer, features)
+            # Texts come last, and the imputer knows nothing of them.
+            impute(self.imputer, features[:, : features.shape[1] - sum(block.width for block in self.texts)])
         return features
 
     def surprises(self, table: Table) -> list[Finding]:
@@ -125,13 +131,15 @@ class Encoder(msgspec.Struct, frozen=True):
         for block in self.blocks:
             field = fields[block.column]
             expects_blanks = block.has_blanks if isinstance(block, Lookup) else block.marks_blanks
-            is_whole_column = isinstance(block, Lookup) or (block.part == "value" and block.since is None)
+            is_whole_column = not isinstance(block, Numeric) or (block.part == "value" and block.since is None)
             if is_whole_column and not expects_blanks and (blanks := field.values.null_count()):
                 message = (
                     f"{field.name} is blank in {words.count(blanks, 'row')}, and never was in training. "
                     "They are scored as typical."
                 )
                 findings.append(Finding("unseen-blank", message, (field.name,)))
+            if isinstance(block, Text):
+                findings += block.surprises(field)
             if isinstance(block, Lookup) and (unseen := block.places(field) > len(block.levels)).any():
                 new = field.values.filter(unseen).unique().sort()
                 shown = words.listed([f'"{words.shortened(level)}"' for level in new.head(4)], 4, len(new))

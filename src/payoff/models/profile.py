@@ -38,7 +38,7 @@ class Quantiles(msgspec.Struct, frozen=True, tag="quantiles"):
 
 
 class Levels(msgspec.Struct, frozen=True, tag="levels"):
-    """A category. `shares` has each level, commonest first, then all the others, then blank."""
+    """A category. `shares` has each level, commonest first, then all the others, then blank. Free text names none."""
 
     name: str
     levels: tuple[str, ...]
@@ -47,6 +47,8 @@ class Levels(msgspec.Struct, frozen=True, tag="levels"):
     borderline: float = 0
 
     def places(self, field: Field) -> Ints:
+        if not self.levels:
+            return field.blanks().astype(np.intp)
         known = category_keys(pl.Series(self.levels, dtype=pl.String))
         of_level = looked_up(category_keys(field.levels), known, pl.Series(np.arange(len(known))))
         return np.append(of_level.fill_null(len(known)).to_numpy(), len(known) + 1)[field.codes]
@@ -171,6 +173,8 @@ def _bins(edges: Floats, values: Floats) -> Ints:
 
 
 def _levels(field: Field, weights: Floats) -> Levels:
+    if field.kind == "text":
+        return Levels(field.name, (), _shares(np.bincount(field.blanks(), weights, 2)))
     size = len(field.levels) + 1
     counts, totals = np.bincount(field.codes, minlength=size)[:-1], np.bincount(field.codes, weights, size)
     order = np.argsort(-totals[:-1], kind="stable")

@@ -22,6 +22,7 @@ _NEARLY_ALL = 0.9
 _GLANCE = 400
 _FEW_NUMBERS = 20
 _WORDS_IN_FREE_TEXT = 5
+SENTENCES = "sentences, mostly different"
 
 
 @dataclass(frozen=True)
@@ -238,7 +239,7 @@ def _text_field(name: str, cells: pl.Series) -> Field:
     sample = glance(text)
     varied = sample.n_unique() > max(len(sample) / 2, 20)
     if varied and sample.str.count_matches(r"\S+").sum() >= _WORDS_IN_FREE_TEXT * len(sample):
-        return Field(Column(name, "text"), _tidy(text), "sentences, mostly different")
+        return Field(Column(name, "text"), _tidy(text), SENTENCES)
     if sample.n_unique() >= min(len(sample), 20) and (
         varied or len(text) < 1000 or names_an_entity(name, is_text=True)
     ):

@@ -17,6 +17,7 @@ _MOST_BRANCHES = 4
 def encoded(cells: Cells, encoder: Encoder) -> list[str]:
     columns, features = {column.name: column for column in encoder.columns}, []
     for block in encoder.blocks:
+        assert isinstance(block, Numeric | Lookup)
         features += _numeric(cells, block, columns) if isinstance(block, Numeric) else _lookup(cells, block, columns)
     if encoder.imputer is None:
         return features

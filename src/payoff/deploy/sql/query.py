@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from payoff import words
 from payoff.deploy.sql.cells import Cells
 from payoff.deploy.sql.dialects import Dialect
 from payoff.deploy.sql.outputs import outputs
@@ -31,6 +32,12 @@ class Query:
 
 
 def write_query(model: Model | UpliftModel, dialect: Dialect, table: str) -> Query:
+    if texts := [block.column for block in model.encoder.texts]:
+        flags = " ".join(words.flag("ignore", name) for name in texts)
+        raise InputError(
+            f"this model reads the words in {words.listed(texts)}, which SQL cannot do. "
+            f"Apply it with score or serve, or learn again with {flags}."
+        )
     query = _written(model, dialect, table)
     if query.size > dialect.most_bytes and dialect.without:
         query = _written(model, dialect, table, leaves=dialect.table(table, LEAVES_SUFFIX))

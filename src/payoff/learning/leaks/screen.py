@@ -10,6 +10,7 @@ from payoff.chance import random_stream
 from payoff.learning.leaks.dates import date_written_afterwards
 from payoff.learning.leaks.single import gives_away, why_leak
 from payoff.learning.leaks.sums import parts_of_target
+from payoff.learning.leaks.wording import why_words_leak
 from payoff.learning.target import Target
 from payoff.tables.column import Column, Field
 
@@ -26,7 +27,7 @@ def find_leaks(fields: Sequence[Field], target: Target, context: Sequence[Field]
     for field in fields:
         if field.kind == "id" and gives_away(_as_numbers(field), target):
             leaks[field.name] = f"it numbers the rows in order of {target.column}"
-        elif field.kind != "id" and (why := why_leak(field, target)):
+        elif field.kind != "id" and (why := why_leak(field, target) or _why_text_leaks(field, target)):
             leaks[field.name] = why
     # Then columns that give it away together, again and again on whatever is left.
     while True:
@@ -34,6 +35,10 @@ def find_leaks(fields: Sequence[Field], target: Target, context: Sequence[Field]
         if not (found := date_written_afterwards(rest, target, context) or parts_of_target(rest, target)):
             return leaks
         leaks |= found
+
+
+def _why_text_leaks(field: Field, target: Target) -> str | None:
+    return why_words_leak(field, target) if field.kind == "text" else None
 
 
 def _sample(target: Target) -> Ints:

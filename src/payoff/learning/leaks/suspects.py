@@ -1,11 +1,13 @@
 """A column that carries most of the skill. It may be a leak or the best predictor: only the user can say."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from payoff import words
+from payoff.arrays import Floats
 from payoff.chance import random_stream
 from payoff.findings import Finding
 from payoff.learning.encoding import fit_encoder
@@ -15,7 +17,7 @@ from payoff.learning.lessons import Examples, Lesson
 from payoff.learning.target import Target
 from payoff.learning.tasks import Binary, Regression, Task
 from payoff.models.encoder import Lookup
-from payoff.tables.column import Field
+from payoff.tables.column import Column, Field
 from payoff.tables.table import Table
 
 # What no other column could replace: this share of the model's skill, and this share of all there is to explain.
@@ -39,25 +41,32 @@ class Suspect:
         return Finding("suspected-leak", message, self.columns)
 
 
-def suspects(table: Table, names: Sequence[str], target: Target) -> list[Suspect]:
-    """Judged by a quick linear model with and without the strongest of these columns, on rows held out."""
+def suspects(
+    table: Table, names: Sequence[str], target: Target, texts: Mapping[str, Floats] | None = None
+) -> list[Suspect]:
+    """Judged by a quick linear model with and without the strongest of these columns, on rows held out.
+
+    A column in `texts` is judged by the held-out scores that are given there.
+    """
     if len(names) < 2 or len(table) < _FEWEST_ROWS:
         return []
     rows = random_stream(0, "suspects").permutation(len(table))[:_MOST_ROWS]
     table, target = table.take(rows), target.take(rows)
-    fields = [table.typed(name) for name in names]
+    scores = {name: each[rows] for name, each in (texts or {}).items()}
+    fields = [_as_one_number(name, scores[name]) if name in scores else table.typed(name) for name in names]
     alone = {field.name: _strength(field, target) for field in fields}
     strongest = max(fields, key=lambda field: alone[field.name])
     if alone[strongest.name] < 0.7 * _SHARE_OF_LOSS:
         return []
 
     columns = (strongest.name, *(field.name for field in fields if _is_near_copy(field, strongest)))
-    encoder = fit_encoder(table, fields)
+    encoder = fit_encoder(table, [field for field in fields if field.name not in scores])
     features = encoder.encode(table)
     for block, span in encoder.spans():
         if isinstance(block, Lookup) and block.coded:
             features[:, span.start] = 0
-    others = ~np.isin(encoder.sources(), columns)
+    features = np.hstack([features, *scores.values()]) if scores else features
+    others = ~np.isin([*encoder.sources(), *(name for name, each in scores.items() for _ in each.T)], columns)
     constant, whole, without = (
         _held_out_loss(features.T[kept].T, target) for kept in (np.zeros_like(others), np.ones_like(others), others)
     )
@@ -68,6 +77,12 @@ def suspects(table: Table, names: Sequence[str], target: Target) -> list[Suspect
     if not (carries_skill or removes_the_rest):
         return []
     return [Suspect(columns, float(lost / (constant - whole)))]
+
+
+def _as_one_number(name: str, scores: Floats) -> Field:
+    """Of many classes, the likeliest."""
+    values = scores[:, 0] if scores.shape[1] == 1 else scores.argmax(axis=1)
+    return Field(Column(name, "number"), pl.Series(values.astype(float)))
 
 
 def _strength(field: Field, target: Target) -> float:

@@ -21,6 +21,7 @@ _MIN_TEXTS = 3
 
 def fit_analyser(texts: pl.Series, options: given.Wording) -> Analyser:
     language = _language(options) or guess_language(texts)
+    has_runs = str(options.get("char_ngrams", 0)) != "0"
     plain = Analyser(keep_case=bool(options.get("keep_case")))
     return msgspec.structs.replace(
         plain,
@@ -29,7 +30,7 @@ def fit_analyser(texts: pl.Series, options: given.Wording) -> Analyser:
         synonyms=dict(_synonyms(options, plain)),
         dictionary=_common_words(texts, plain, min_texts_of(options)) if options.get("fix_spelling") else (),
         ngrams=_whole(options, "ngrams", 2, range(1, MOST_NGRAMS + 1)),
-        char_ngrams=options.get("char_ngrams", 0) and _whole(options, "char_ngrams", 0, range(2, MOST_CHAR_NGRAMS + 1)),
+        char_ngrams=_whole(options, "char_ngrams", 0, range(2, MOST_CHAR_NGRAMS + 1)) if has_runs else 0,
     )
 
 

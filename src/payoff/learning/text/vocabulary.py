@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 
 from payoff import options as given
+from payoff.arrays import Ints
+from payoff.chance import random_stream
 from payoff.learning.text.preparing import fit_analyser, min_texts_of, weighting_of
 from payoff.models.text.analyser import Analyser
 from payoff.models.text.vocabulary import Vocabulary, chunk_counts, tally
@@ -16,29 +18,37 @@ if TYPE_CHECKING:
 
 MOST_TERMS = 200_000
 MOST_PIECES = 50_000
-# Runs of characters are chosen on this many texts, which is plenty to find the common ones.
-_TEXTS_FOR_PIECES = 20_000
+# Terms and runs of characters are chosen on this much text, which is plenty to find the common ones.
+_BYTES_FOR_TERMS, _BYTES_FOR_PIECES = 20_000_000, 2_000_000
 
 
-def fit_vocabulary(texts: pl.Series, options: given.Wording) -> tuple[Vocabulary, "csr_array"]:
+def fit_vocabulary(
+    texts: pl.Series, options: given.Wording, *, writers: Ints | None = None, most_terms: int = MOST_TERMS
+) -> tuple[Vocabulary, "csr_array"]:
     """The vocabulary, and each text's counts, which `Vocabulary.weighted` turns into its matrix.
 
     Unless the options say otherwise: stems, no stop words, phrases of two words, no runs of characters, and TF-IDF.
+    Texts with the same number in `writers` count as one toward --min-texts, so that a signature is not kept.
     """
-    texts = texts.cast(pl.String)
-    analyser, least, weighting = fit_analyser(texts, options), min_texts_of(options), weighting_of(options)
-    words = analyser.words(texts)
+    texts, least, weighting = texts.cast(pl.String), min_texts_of(options), weighting_of(options)
+    rows = np.arange(len(texts))
+    if (size := int(texts.str.len_bytes().cast(pl.Int64).sum())) > _BYTES_FOR_TERMS:
+        rows = random_stream(0, "terms").permutation(rows)[: len(rows) * _BYTES_FOR_TERMS // size + 1]
+    some, writer = texts.gather(rows), pl.Series(rows if writers is None else writers[rows], dtype=pl.UInt32)
+    analyser = fit_analyser(some, options)
+    words = analyser.words(some)
     # A message that was pasted three times is still one person's.
-    is_first = texts.is_first_distinct()
+    is_first = some.is_first_distinct()
     firsts = words.filter(is_first.gather(words["row"]))
-    used = pl.concat(_texts_using(firsts["row"], terms, least) for terms in analyser.phrases(firsts))
-    terms = _commonest(used, MOST_TERMS)
-    pieces = _common_pieces(analyser, texts.filter(is_first), least) if analyser.char_ngrams else ()
+    used = pl.concat(_texts_using(writer.gather(firsts["row"]), terms, least) for terms in analyser.phrases(firsts))
+    terms = _commonest(used, most_terms)
+    pieces: tuple[str, ...] = ()
+    if analyser.char_ngrams:
+        used = _texts_using_pieces(analyser, some.filter(is_first), writer.filter(is_first), least)
+        pieces = _commonest(used, min(MOST_PIECES, most_terms))
     vocabulary = Vocabulary(analyser, terms, _spellings(terms, words), pieces, np.empty(0), weighting)
-    counts = vocabulary.term_counts(words, len(texts))
-    del words, firsts
-    if pieces:
-        counts = vocabulary.with_pieces(counts, analyser.chunks(texts))
+    is_at_hand = size <= _BYTES_FOR_TERMS and not pieces
+    counts = vocabulary.term_counts(words, len(texts)) if is_at_hand else vocabulary.counts(texts)
     idf = 1 + np.log((1 + len(texts)) / (1 + _column_sizes(counts)))
     return msgspec.structs.replace(vocabulary, idf=idf.astype(np.float32)), counts
 
@@ -58,14 +68,15 @@ def _commonest(used: pl.DataFrame, most: int) -> tuple[str, ...]:
     return tuple(used.sort("texts", "term", descending=[True, False])["term"].head(most).sort().to_list())
 
 
-def _common_pieces(analyser: Analyser, texts: pl.Series, least: int) -> tuple[str, ...]:
-    texts = texts.gather_every(-(-len(texts) // _TEXTS_FOR_PIECES) or 1)
-    chunks, uses = chunk_counts(analyser.chunks(texts), len(texts))
+def _texts_using_pieces(analyser: Analyser, texts: pl.Series, writer: pl.Series, least: int) -> pl.DataFrame:
+    step = int(texts.str.len_bytes().sum()) // _BYTES_FOR_PIECES + 1
+    cut, writer = analyser.chunks(texts.gather_every(step)), writer.gather_every(step).rank("dense") - 1
+    chunks, uses = chunk_counts(cut.with_columns(row=writer.gather(cut["row"])), len(writer))
     pieces = analyser.pieces(chunks)
     distinct = pieces["piece"].unique()
     found = pieces.select("row", pl.col("piece").cast(pl.Enum(distinct)).to_physical())
     sizes = _column_sizes(uses @ tally(found, (len(chunks), len(distinct))))
-    return _commonest(pl.DataFrame({"term": distinct, "texts": sizes}).filter(pl.col("texts") >= least), MOST_PIECES)
+    return pl.DataFrame({"term": distinct, "texts": sizes}).filter(pl.col("texts") >= least)
 
 
 def _spellings(terms: tuple[str, ...], words: pl.DataFrame) -> tuple[str, ...]:

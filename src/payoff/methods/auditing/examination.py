@@ -56,7 +56,7 @@ def examine(table: Table, options: given.Roles, other: Table | None, seed: int) 
             raise InputError(f"{name} has only one value in the rows that can be used. Check --target and --weight.")
         history, weights = table.take(known), reweighted(target, weights, options)
         target = target.take(known)
-        roles = assign_roles(history, target, options, None, ())
+        roles = assign_roles(history, target, options, None, (), reads_text=True)
     else:
         roles = _roles_without_target(table, options)
 
@@ -118,7 +118,7 @@ def _shift(
     for name, role in roles.items():
         column = table.typed(name).column
         has_target = role.name == "target" and other.find(name) and other.typed_as(column).values.count()
-        if role.name == "predictor" or role.code in ("constant", "free-text") or has_target:
+        if role.name == "predictor" or role.code in ("constant", "free-text", "names") or has_target:
             columns.append(Column(name, "id") if name in private else column)
     shift = population_shift(table, other, columns, seed, weights)
     if not shift.columns:

@@ -94,7 +94,7 @@ def _one_column_rule(
         )
 
     parts = [sample(rows) for rows in (np.arange(len(problem.history)), *(fold.train for fold in folds))]
-    overall, *by_fold = best_rules(problem.predictors, takings, parts, limits, ledger.population)
+    overall, *by_fold = best_rules(problem.plain_predictors, takings, parts, limits, ledger.population)
     if overall is None:
         return []
     # Each fold's rows follow the rule that the other rows chose.

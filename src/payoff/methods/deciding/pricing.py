@@ -38,7 +38,7 @@ def priced_suspects(learned: Learned, decision: Decision | None, executor: Execu
     problem = learned.problem
     kept = [field.name for field in problem.predictors]
     findings = []
-    for suspect in suspects(problem.history, kept, problem.target) if learned.has_signal else ():
+    for suspect in suspects(problem.history, kept, problem.target, learned.text_scores) if learned.has_signal else ():
         if all(problem.roles[column].is_vouched_for for column in suspect.columns):
             continue
         if decision is None or not decision.terms.stakes.has_returns or decision.profit.value <= 0:

@@ -1,5 +1,6 @@
 """A whole model: how much each column counts, the shape of its effect, and where the decision turns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from payoff.methods.explaining.probing import Verdicts, repeated, seen_values, s
 from payoff.models.encoder import read_columns
 from payoff.models.model import Model
 from payoff.models.reasons.contributions import Explainer
-from payoff.models.reasons.stand_ins import STAND_INS, Values, as_table, stand_ins
+from payoff.models.reasons.stand_ins import STAND_INS, Values, as_table, stand_in_features, stand_ins
 from payoff.models.reasons.wording import NEGLIGIBLE
 from payoff.tables.column import Column
 from payoff.tables.table import Table
@@ -56,13 +57,19 @@ def survey(model: Model, table: Table | None) -> Overview:
         some = table.take(random_stream(model.seed, "explained").permutation(len(table))[:STAND_INS])
         values, rows = {name: field.values for name, field in read_columns(some, columns).items()}, len(some)
     explainer = Explainer(model)
-    shares = explainer.contributions(model.encoder.encode(as_table(columns, values, rows))).shares
+
+    def encode(values: Values, rows: int) -> Floats:
+        if table is None:
+            return stand_in_features(model, values, rows)
+        return model.encoder.encode(as_table(columns, values, rows))
+
+    shares = explainer.contributions(encode(values, rows)).shares
     sizes = np.abs(shares).mean(axis=1)
     order = np.argsort(-sizes, kind="stable")
     known = summaries(model)
     counting = [columns[place] for place in order if sizes[place] > NEGLIGIBLE and columns[place].name in known]
     effects = [
-        _effect(model, values, min(rows, _ROWS_FOR_EFFECTS), column, tried)
+        _effect(model, encode, values, min(rows, _ROWS_FOR_EFFECTS), column, tried)
         for column in counting[:_MOST_EFFECTS]
         if len(tried := seen_values(known[column.name], _MOST_LEVELS if column.kind == "category" else _MOST_QUANTILES))
         > 1
@@ -76,10 +83,12 @@ def survey(model: Model, table: Table | None) -> Overview:
     )
 
 
-def _effect(model: Model, values: Values, rows: int, column: Column, tried: pl.Series) -> Effect:
+def _effect(
+    model: Model, encode: Callable[[Values, int], Floats], values: Values, rows: int, column: Column, tried: pl.Series
+) -> Effect:
     which_value, which_row = np.indices((len(tried), rows)).reshape(2, -1)
     changed = repeated(values, which_row) | {column.name: tried.gather(which_value)}
-    predicted = model.predict(model.encoder.encode(as_table(model.encoder.columns, changed, len(which_row))))
+    predicted = model.predict(encode(changed, len(which_row)))
     means = predicted.reshape(len(tried), rows, -1).mean(axis=1)
     order = (
         np.argsort(-means[:, np.ptp(means, axis=0).argmax()]) if column.kind == "category" else np.arange(len(tried))

@@ -29,6 +29,7 @@ _GROUPS = (
 )
 _STORED = (
     *(name for group in _GROUPS for name in group.__annotations__),
+    *(name for name in given.Wording.__annotations__ if name != "synonyms"),
     *("day_first", "missing", "kind", "order", "derive", "where", "by"),
 )
 _GAINS = {"benefit", "value", *CELLS}
@@ -46,7 +47,7 @@ def remembered(decision: Decision, options: Mapping[str, Any]) -> Decision:
     latest = None if problem.time is None else float(problem.time.numbers().max())
     if problem.time is not None:
         stored["time"] = problem.time.name
-    recipe = Recipe(stored, len(problem.history), checksum(decision.learned.course.examples.features), latest)
+    recipe = Recipe(stored, len(problem.history), checksum(decision.learned.saved_features), latest)
     fields = [problem.history.typed_as(column) for column in columns_read(model)[len(model.encoder.columns) :]]
     money_columns = summaries(fields, problem.sampling().weights, problem.seed)
     profile = msgspec.structs.replace(decision.learned.profile, money_columns=money_columns)
@@ -72,4 +73,7 @@ def stored_options(model: Model, options: Mapping[str, Any]) -> dict[str, Any]:
         replaced |= _GAINS - set(CELLS) if replaced & set(CELLS) else _GAINS
     if "target" in options and str(options["target"]).casefold() != model.outcome.column.casefold():
         replaced.add("positive")
-    return {name: value for name, value in model.recipe.options.items() if name in _STORED and name not in replaced}
+    stored = {name: value for name, value in model.recipe.options.items() if name in _STORED}
+    for block in model.encoder.texts[:1]:
+        stored["synonyms"] = tuple(f"{meant}={word}" for word, meant in block.vocabulary.analyser.synonyms.items())
+    return {name: value for name, value in stored.items() if name not in replaced}

@@ -10,7 +10,7 @@ from payoff.models.model import Model
 from payoff.models.outcomes import ManyClasses, Outcome, TwoClasses
 from payoff.models.reasons.forms import share_out
 from payoff.models.reasons.shares import Setting
-from payoff.models.reasons.stand_ins import STAND_INS, as_table, stand_ins
+from payoff.models.reasons.stand_ins import STAND_INS, stand_in_features, stand_ins
 
 _ROWS_AT_ONCE, _CELLS_AT_ONCE = 2**13, 2**23
 _TINY = 1e-9
@@ -30,7 +30,7 @@ class Explainer:
         encoder = model.encoder
         self.outcome, self.names = model.outcome, [column.name for column in encoder.columns]
         place = {name: number for number, name in enumerate(self.names)}
-        usual = encoder.encode(as_table(encoder.columns, stand_ins(model), STAND_INS))
+        usual = stand_in_features(model, stand_ins(model), STAND_INS)
         self.setting = Setting(np.array([place[name] for name in encoder.sources()], int), len(place), usual)
         self._sharing = share_out(model.predictor, self.setting)
         if isinstance(self.outcome, TwoClasses) and abs(self.outcome.shift) > _TINY:

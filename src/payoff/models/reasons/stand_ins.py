@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
+from payoff.arrays import Floats
 from payoff.chance import random_stream
 from payoff.models.encoder import Lookup
 from payoff.models.model import Model
 from payoff.models.profile import Levels
+from payoff.models.text.block import Text
 from payoff.tables.categories import category_keys
 from payoff.tables.column import Column
 from payoff.tables.frames import table_from_columns
@@ -34,6 +36,15 @@ def stand_ins(model: Model) -> dict[str, pl.Series]:
             others = np.flatnonzero(places == len(summary.levels))
             values[column.name].scatter(others, rare.gather(np.arange(len(others)) * len(rare) // max(len(others), 1)))
     return values
+
+
+def stand_in_features(model: Model, values: Values, rows: int) -> Floats:
+    """No text is kept, so made-up rows take the scores that the history's texts had."""
+    features = model.encoder.encode(as_table(model.encoder.columns, values, rows))
+    for block, span in model.encoder.spans():
+        if isinstance(block, Text):
+            features[:, span] = np.resize(block.usual, (rows, block.width))
+    return features
 
 
 def _unnamed_levels(model: Model, summary: Levels) -> pl.Series:

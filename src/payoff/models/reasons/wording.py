@@ -11,6 +11,9 @@ from payoff.errors import InputError
 from payoff.models.model import Model
 from payoff.models.outcomes import Outcome, Quantity
 from payoff.models.reasons.contributions import Explainer
+from payoff.models.text.block import Text
+from payoff.models.text.telling import directions, telling_words
+from payoff.tables.column import Column
 from payoff.tables.table import Table
 
 _LONGEST_VALUE = 60
@@ -64,16 +67,32 @@ def facts(model: Model, table: Table, columns: Ints, rows: Ints) -> pl.Series:
     for number in np.flatnonzero(np.bincount(columns)):
         column, own = model.encoder.columns[number], np.flatnonzero(columns == number)
         name = table.resolve(column.name)
+        places.append(own)
+        if column.kind == "text":
+            parts.append((f"{name} " + _wording(model, column, table.take(rows[own]))).alias("cell"))
+            continue
         values = cells.get_column(name).alias("cell").gather(rows[own])
         values = values.round_sig_figs(10) if values.dtype.is_float() else values
         text = values.cast(pl.String).str.strip_chars().str.head(_LONGEST_VALUE)
         text = text.str.strip_suffix(".0") if values.dtype.is_float() else text
         blank = np.flatnonzero(table.typed_as(column).blanks()[rows[own]])
         parts.append((f"{name} is " + text.scatter(blank, "blank")).alias("cell"))
-        places.append(own)
     back = np.empty(len(rows), np.intp)
     back[np.concatenate(places)] = np.arange(len(rows))
     return pl.concat(parts).gather(back)
+
+
+def _wording(model: Model, column: Column, table: Table) -> pl.Series:
+    """The words that put each row's text where it is: with many classes, for or against the likeliest."""
+    block, span = next(
+        (block, span)
+        for block, span in model.encoder.spans()
+        if isinstance(block, Text) and block.column == column.name
+    )
+    features, field = model.encoder.encode(table), table.typed_as(column)
+    scores = model.predict(features).reshape(len(table), -1).argmax(axis=1)
+    said = telling_words(block, field.values, scores, directions(block, features[:, span], scores))
+    return pl.Series(said, dtype=pl.String).scatter(np.flatnonzero(field.blanks()), "is blank")
 
 
 def written_moves(outcome: Outcome, sizes: Floats) -> pl.Series:

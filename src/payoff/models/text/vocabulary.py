@@ -1,5 +1,6 @@
 """A fixed list of terms, and texts as a sparse matrix of them."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Weighting = Literal["presence", "counts", "normalised", "tfidf"]
+_BYTES_AT_ONCE = 4_000_000
 
 
 class Vocabulary(msgspec.Struct, frozen=True, dict=True):
@@ -38,6 +40,11 @@ class Vocabulary(msgspec.Struct, frozen=True, dict=True):
         return self.weighted(self.counts(texts))
 
     def counts(self, texts: pl.Series) -> "csr_array":
+        from scipy.sparse import vstack
+
+        return vstack([self._counts(some) for _, some in batches(texts)], format="csr")
+
+    def _counts(self, texts: pl.Series) -> "csr_array":
         counts = self.term_counts(self.analyser.words(texts), len(texts))
         return self.with_pieces(counts, self.analyser.chunks(texts)) if self.pieces else counts
 
@@ -84,6 +91,14 @@ class Vocabulary(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def _known_pieces(self) -> pl.Enum:
         return pl.Enum(self.pieces)
+
+
+def batches(texts: pl.Series) -> Iterator[tuple[int, pl.Series]]:
+    """Runs of texts, each with its first row, small enough to be cut into words at once."""
+    reached = texts.cast(pl.String).str.len_bytes().fill_null(0).cast(pl.Int64).cum_sum().to_numpy()
+    starts = [0, *(np.flatnonzero(np.diff(reached // _BYTES_AT_ONCE)) + 1).tolist()]
+    for first, end in zip(starts, [*starts[1:], len(texts)], strict=True):
+        yield first, texts[first:end]
 
 
 def chunk_counts(chunks: pl.DataFrame, texts: int) -> tuple[pl.Series, "csr_array"]:

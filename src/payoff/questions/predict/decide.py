@@ -15,6 +15,8 @@ from payoff.options import (
     Roles,
     Source,
     Trying,
+    Wording,
+    wording_of,
 )
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
@@ -22,7 +24,20 @@ from payoff.results.result import Result
 
 
 class DecideOptions(
-    Roles, Money, Limits, Proving, Modelling, Trying, Learning, Cluster, Reading, Output, ByGroup, Reasons, total=False
+    Roles,
+    Money,
+    Limits,
+    Proving,
+    Modelling,
+    Wording,
+    Trying,
+    Learning,
+    Cluster,
+    Reading,
+    Output,
+    ByGroup,
+    Reasons,
+    total=False,
 ):
     apply: Annotated[Source, "NEW", "The table to decide on. By default, the rows with a blank target."]
     like: Annotated[Place, "MODEL", "Retrain with this model's options, without the rows acted on, and compare."]
@@ -69,7 +84,7 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
         terms, by = read_terms(options, history, target), named_columns(history, options, "by")
         share = read_holdout(options.get("holdout"))
         progress("Checking the columns", 0.04)
-        problem = frame_problem(history, target, options, new, terms.columns(history))
+        problem = frame_problem(history, target, options, new, terms.columns(history), wording_of(options))
         decision = make_decision(problem, terms, executor, stage(progress, 0.08, 0.92), share)
         decision = remembered(decision, {**asked, **again.lists} if again else asked)
         progress("Checking what the result rests on", 0.92)

@@ -3,13 +3,25 @@ from typing import Annotated, Unpack
 
 from payoff import words
 from payoff.errors import InputError
-from payoff.options import Cluster, Learning, Modelling, Output, Place, Reading, Roles, Source, Trying
+from payoff.options import (
+    Cluster,
+    Learning,
+    Modelling,
+    Output,
+    Place,
+    Reading,
+    Roles,
+    Source,
+    Trying,
+    Wording,
+    wording_of,
+)
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class TrainOptions(Roles, Modelling, Trying, Learning, Cluster, Reading, Output, total=False):
+class TrainOptions(Roles, Modelling, Wording, Trying, Learning, Cluster, Reading, Output, total=False):
     apply: Annotated[Source, "NEW", "The table to predict for. By default, the rows with a blank target."]
     update: Annotated[Place, "MODEL", "A naive Bayes model to continue, on this table's rows alone."]
 
@@ -37,7 +49,7 @@ def train(table: Source, **options: Unpack[TrainOptions]) -> Result:
     with progress_bar() as progress, executor_for(options.get("scheduler")) as executor:
         progress("Reading", 0)
         history, new = read_history_and_new(table, options.get("apply"), options)
-        problem = frame_problem(history, named_target(history, options), options, new)
+        problem = frame_problem(history, named_target(history, options), options, new, wording=wording_of(options))
         learned = learn(replace(problem, keeps_model="model" in options), executor, stage(progress, 0.05, 0.9))
         progress("Checking the model", 0.9)
         cautions = priced_suspects(learned, None, executor)
@@ -53,7 +65,7 @@ def _update(table: Source, options: TrainOptions) -> Result:
     from payoff.questions.predict.presenting.updated import present_update
     from payoff.tables.read import read_history_and_new
 
-    for option in (*Roles.__annotations__, *Modelling.__annotations__, *Trying.__annotations__):
+    for option in (name for group in (Roles, Modelling, Wording, Trying) for name in group.__annotations__):
         if option in options and option not in ("target", "positive", "id", "weight", "model"):
             raise InputError(f"--update keeps the model's columns and settings. Drop {words.flag(option)}.")
     model = as_model(options["update"])

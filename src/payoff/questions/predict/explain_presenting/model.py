@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from payoff import words
+from payoff.learning.text.strongest import strongest_terms
 from payoff.measures.intervals import Estimate
 from payoff.methods.explaining.overview import Overview, survey
 from payoff.methods.explaining.probing import written
@@ -14,6 +15,7 @@ from payoff.models.reasons.wording import NEGLIGIBLE
 from payoff.questions.predict.explain_presenting.pictures import boundary_chart, effect_chart, effect_in_words
 from payoff.questions.predict.explain_presenting.scores import NOT_CAUSES, score_name, written_move, written_score
 from payoff.questions.predict.explain_presenting.workings import lift_sheets, weight_sheets
+from payoff.questions.predict.presenting.terms import term_sheets
 from payoff.results.page import Bar, Bars, Block, Page, Section, Sheet, Tile, sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table
@@ -39,10 +41,11 @@ def present_model(model: Model, table: Table | None) -> Result:
     )
     names = list(overview.importance)
     weights, lifts = linear_weights(model, names), evidence_lifts(model, names)
-    workings = {name: records for name, records in (("weights", weights), ("lifts", lifts)) if records}
+    terms = strongest_terms(model) if counting else []
+    workings = {name: each for name, each in (("weights", weights), ("lifts", lifts), ("terms", terms)) if each}
 
     def sheets(most: int) -> list[Sheet]:
-        return [*weight_sheets(outcome, weights, most), *lift_sheets(lifts, most)]
+        return [*term_sheets(terms), *weight_sheets(outcome, weights, most), *lift_sheets(lifts, most)]
 
     summary: list[str | Sheet] = [_importance_sheet(outcome, overview, counting), *sheets(_MOST_SHOWN)]
     result = Result(

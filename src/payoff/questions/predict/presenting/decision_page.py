@@ -35,7 +35,7 @@ def decision_page(decision: Decision, result: Result, inputs: Sequence[Table]) -
     )
     sections = [
         opening,
-        *drivers_sections(problem, tables["drivers"]),
+        *drivers_sections(problem, tables),
         Section("How well it predicts", judged, measured),
         Section("The models raced", [learning.models_sheet(decision.learned, tables["models"])]),
         learning.data_section(inputs, tables["columns"]),

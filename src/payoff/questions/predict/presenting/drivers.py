@@ -11,6 +11,7 @@ from payoff.learning.learned import Learned
 from payoff.learning.problem import Problem
 from payoff.measures.bins import bin_field
 from payoff.models.outcomes import ManyClasses
+from payoff.questions.predict.presenting.terms import term_sheets
 from payoff.results import charts
 from payoff.results.page import Bar, Bars, Chart, Section
 
@@ -24,8 +25,8 @@ def driver_records(learned: Learned) -> list[dict[str, Any]]:
     return [{"name": name, "reliance": move} for name, move in reliance.items() if move > 0]
 
 
-def drivers_sections(problem: Problem, drivers: Sequence[Mapping[str, Any]]) -> list[Section]:
-    if not drivers:
+def drivers_sections(problem: Problem, tables: Mapping[str, Sequence[Mapping[str, Any]]]) -> list[Section]:
+    if not (drivers := tables["drivers"]):
         return []
     moves, scale = ("prediction moves", 1) if problem.is_number else ("probability moves, in percentage points,", 100)
     bars = Bars(
@@ -41,11 +42,13 @@ def drivers_sections(problem: Problem, drivers: Sequence[Mapping[str, Any]]) -> 
     shown = () if isinstance(problem.outcome, ManyClasses) else drivers[:6]
     rates = [chart for driver in shown if (chart := _outcome_chart(problem, driver["name"]))]
     intro = "These are patterns in the history. They predict the outcome, and need not cause it."
-    return [Section("What drives the prediction", [bars, *rates], intro)]
+    return [Section("What drives the prediction", [bars, *term_sheets(tables.get("terms", ())), *rates], intro)]
 
 
 def _outcome_chart(problem: Problem, name: str) -> Chart | None:
     field, weights = problem.history.typed(name), problem.sampling().weights
+    if field.kind == "text":
+        return None
     bins = bin_field(field, 7, _FEWEST_ROWS_SHOWN)
     shown = np.flatnonzero(np.bincount(bins.places) >= _FEWEST_ROWS_SHOWN)
     means = np.bincount(bins.places, weights * problem.truth)[shown] / np.bincount(bins.places, weights)[shown]

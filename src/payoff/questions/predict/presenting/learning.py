@@ -10,6 +10,7 @@ from payoff.learning.learned import Learned
 from payoff.learning.learners import rows_borne
 from payoff.learning.race import Entry
 from payoff.learning.roles import column_records
+from payoff.learning.text.strongest import strongest_terms
 from payoff.measures.intervals import Estimate
 from payoff.methods.auditing.shift import population_shift
 from payoff.methods.deciding.pricing import Comparison
@@ -40,7 +41,8 @@ def learning_tables(learned: Learned) -> dict[str, Sequence[Record]]:
         {**column, "prepared": prepared.get(column["name"], "")}
         for column in column_records(problem.table, problem.roles)
     ]
-    return {"columns": columns, "models": model_records(learned), "drivers": driver_records(learned)}
+    terms = {"terms": strongest_terms(learned.model())} if learned.encoder.texts and learned.has_signal else {}
+    return {"columns": columns, "models": model_records(learned), "drivers": driver_records(learned), **terms}
 
 
 def learning_provenance(learned: Learned, inputs: Sequence[Table]) -> dict[str, Any]:

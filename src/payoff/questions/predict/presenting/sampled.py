@@ -46,9 +46,7 @@ def _measured_outside(decision: Decision, sample: Sample) -> str:
     features = decision.model.encoder.encode(table)
     if problem.groups is not None:
         # A copy of a row that taught the model would flatter it.
-        taught, theirs = (
-            pl.DataFrame(each).hash_rows() for each in (decision.learned.course.examples.features, features)
-        )
+        taught, theirs = (pl.DataFrame(each).hash_rows() for each in (decision.learned.saved_features, features))
         truth = np.where(theirs.is_in(taught.implode()).to_numpy(), np.nan, truth)
     rows = np.flatnonzero(~np.isnan(truth) & table.sound_rows() & (sample.outside_weights > 0))
     truth, weights = truth[rows], sample.outside_weights[rows]

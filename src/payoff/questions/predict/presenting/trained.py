@@ -90,7 +90,7 @@ def _page(training: Training, result: Result, inputs: Sequence[Table]) -> Page:
         lead = (quality.number_charts if problem.is_number else quality.probability_charts)(*judged)
     sections = [
         Section("The models compared", [learning.models_sheet(learned, result.tables["models"])]),
-        *drivers_sections(problem, result.tables["drivers"]),
+        *drivers_sections(problem, result.tables),
         learning.data_section(inputs, result.tables["columns"]),
     ]
     return Page(tiles, lead, sections)

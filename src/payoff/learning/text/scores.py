@@ -1,0 +1,104 @@
+"""Turn a problem's free text into features. No row's score comes from weights that saw its outcome."""
+
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from payoff import options as given
+from payoff.arrays import Floats, Ints
+from payoff.chance import random_stream
+from payoff.learning.executors import in_order
+from payoff.learning.lessons import Contestant, Learner, Lesson, Path
+from payoff.learning.pairs import column_spans
+from payoff.learning.problem import Problem
+from payoff.learning.race import Course
+from payoff.learning.splits import FOLDS, Fold, Splits
+from payoff.learning.text.vocabulary import MOST_TERMS, fit_vocabulary
+from payoff.learning.text.weights import Texts, fit_weights
+from payoff.models.encoder import Encoder
+from payoff.models.linear import linear
+from payoff.models.text.block import Text, known_words, sized
+from payoff.tables.column import Field
+
+_MOST_FITS, _MOST_WEIGHTS, _USUAL_ROWS = 10, 3_000_000, 200
+# Runs of characters make up for the few words of a short text. With this much text, words alone do as well.
+_SHORT_TEXT, _MOST_CHARACTERS_IN_RUNS = 300, 3_000_000
+
+
+def with_texts(problem: Problem, encoder: Encoder, course: Course, executor: Executor) -> tuple[Encoder, Course]:
+    """Each text's features come after the others."""
+    blocks, features = zip(*(_learn_text(field, problem, course, executor) for field in problem.texts), strict=True)
+    columns = (*encoder.columns, *(field.column for field in problem.texts))
+    encoder = msgspec.structs.replace(encoder, columns=columns, blocks=(*encoder.blocks, *blocks))
+    examples = replace(course.examples, features=np.asfortranarray(np.hstack([course.examples.features, *features])))
+    return encoder, replace(course, examples=examples, spans=column_spans(encoder))
+
+
+def with_words(contestant: Contestant, encoder: Encoder) -> Contestant:
+    """The texts' own scores race in the blend, which they replace where there is nothing else to learn from."""
+    texts = [(block, span) for block, span in encoder.spans() if isinstance(block, Text)]
+    if not texts or contestant.name != "blend":
+        return contestant
+    racer = Learner("words", partial(_add_up, [span.start for _, span in texts]), cost=0.01)
+    if len(encoder.blocks) == 1 and not texts[0][0].marks_blanks:
+        return Contestant("words", (racer,))
+    return replace(contestant, learners=(*contestant.learners, racer))
+
+
+def _add_up(starts: list[int], lesson: Lesson) -> Path:
+    train, shape = lesson.train, lesson.task.shape
+    weights = sum(np.eye(train.features.shape[1], shape[0] if shape else 1, -start) for start in starts)
+    form = linear(np.reshape(weights, (-1, *shape)), lesson.task.best_constant(train.truth, train.weights))
+    return Path(np.zeros(1), lambda _: form)
+
+
+def _learn_text(field: Field, problem: Problem, course: Course, executor: Executor) -> tuple[Text, Floats]:
+    rows, outputs = len(field.values), max(course.task.shape, default=1)
+    options = _defaults(field.values) | (problem.wording or {})
+    most = min(MOST_TERMS, _MOST_WEIGHTS // outputs)
+    vocabulary, counts = fit_vocabulary(field.values, options, writers=problem.groups, most_terms=most)
+    units = np.arange(rows) if problem.groups is None else np.unique(problem.groups, return_inverse=True)[1]
+    turns = random_stream(problem.seed, "texts").permutation(rows)[units]
+    teaching = course.examples.weights * ~field.blanks()
+    texts = Texts(sized(vocabulary, counts), course.task, problem.truth, teaching, turns)
+    del counts
+
+    folds, scores = _covering_folds(problem.splits, turns), np.zeros((rows, outputs), np.float32)
+    # The mean of the folds' weights scores a new text as the folds scored theirs.
+    last = [] if problem.splits.can_average else [np.arange(rows)]
+    fits = list(in_order(executor, fit_weights, texts, [*(fold.train for fold in folds), *last]))
+    for fold, (weights, intercept) in zip(folds, fits, strict=False):
+        scores[fold.test] = texts.matrix[fold.test] @ weights + intercept
+    weights, intercept = (np.mean(each, axis=0) for each in zip(*(fits[-1:] if last else fits), strict=True))
+
+    known, used = known_words(vocabulary, field.values)
+    block = Text(field.name, vocabulary, weights, intercept, field.values.has_nulls(), scores, known / max(used, 1))
+    features = np.empty((rows, block.width), np.float32)
+    block.place(scores, field, features)
+    shares = problem.sampling().weights
+    usual = random_stream(problem.seed, "usual texts").choice(rows, _USUAL_ROWS, p=shares / shares.sum())
+    return msgspec.structs.replace(block, usual=features[usual]), features
+
+
+def _defaults(texts: pl.Series) -> given.Wording:
+    """Small words carry tone, so they stay."""
+    characters = int(texts.str.len_chars().cast(pl.Int64).sum())
+    in_runs = characters <= min(_SHORT_TEXT * texts.count(), _MOST_CHARACTERS_IN_RUNS)
+    return {"stop_words": False, "weighting": "presence", "char_ngrams": 5 if in_runs else 0}
+
+
+def _covering_folds(splits: Splits, turns: Ints) -> list[Fold]:
+    """The problem's folds, fewer if they are very many, and more for the early rows that only teach."""
+    everyone, folds = np.arange(len(turns)), list(splits.folds)
+    if len(folds) > _MOST_FITS:
+        tests = [splits.rows_of(range(first, len(folds), _MOST_FITS)) for first in range(_MOST_FITS)]
+        return [Fold(np.setdiff1d(everyone, test), test) for test in tests]
+    early = np.setdiff1d(everyone, splits.rows_of(range(len(folds))))
+    teachers = folds[0].train
+    for part in range(FOLDS if len(early) else 0):
+        folds.append(Fold(teachers[turns[teachers] % FOLDS != part], early[turns[early] % FOLDS == part]))
+    return folds
