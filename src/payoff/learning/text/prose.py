@@ -23,4 +23,4 @@ def holds_names(field: Field) -> bool:
     capitals = used.filter(~small).str.contains(r"^[\p{Lu}\d]")
     is_titled, is_numbered = capitals.sum() > 0.8 * len(capitals), sample.str.contains(r"\d").sum() > 0.9 * len(sample)
     # Names have a "de" or a "van", but far fewer small words than sentences, even sentences in capitals.
-    return bool((is_titled and small.sum() < 0.15 * len(used)) or (is_numbered and small.sum() < 0.03 * len(used)))
+    return bool((is_titled and small.sum() < 0.2 * len(used)) or (is_numbered and small.sum() < 0.03 * len(used)))

@@ -58,7 +58,7 @@ def _add_up(starts: list[int], lesson: Lesson) -> Path:
 
 def _learn_text(field: Field, problem: Problem, course: Course, executor: Executor) -> tuple[Text, Floats]:
     rows, outputs = len(field.values), max(course.task.shape, default=1)
-    options = _defaults(field.values) | (problem.wording or {})
+    options = _with_defaults(field.values, problem.wording or {})
     most = min(MOST_TERMS, _MOST_WEIGHTS // outputs)
     vocabulary, counts = fit_vocabulary(field.values, options, writers=problem.groups, most_terms=most)
     units = np.arange(rows) if problem.groups is None else np.unique(problem.groups, return_inverse=True)[1]
@@ -84,11 +84,18 @@ def _learn_text(field: Field, problem: Problem, course: Course, executor: Execut
     return msgspec.structs.replace(block, usual=features[usual]), features
 
 
-def _defaults(texts: pl.Series) -> given.Wording:
-    """Small words carry tone, so they stay."""
+def _with_defaults(texts: pl.Series, options: given.Wording) -> given.Wording:
+    """Small words carry tone, so they stay. Long texts have words enough for whole forms and longer phrases."""
     characters = int(texts.str.len_chars().cast(pl.Int64).sum())
-    in_runs = characters <= min(_SHORT_TEXT * texts.count(), _MOST_CHARACTERS_IN_RUNS)
-    return {"stop_words": False, "weighting": "presence", "char_ngrams": 5 if in_runs else 0}
+    is_long = characters > _SHORT_TEXT * texts.count()
+    defaults: given.Wording = {
+        "stop_words": False,
+        "weighting": "presence",
+        "stem": not is_long or "language" in options,
+        "ngrams": 3 if is_long else 2,
+        "char_ngrams": 0 if is_long or characters > _MOST_CHARACTERS_IN_RUNS else 5,
+    }
+    return defaults | options
 
 
 def _covering_folds(splits: Splits, turns: Ints) -> list[Fold]:

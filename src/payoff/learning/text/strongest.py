@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from payoff.learning.text.languages import stop_words_of
+from payoff.learning.text.languages import guess_language, stop_words_of
 from payoff.models.model import Model
 from payoff.models.outcomes import ManyClasses
 from payoff.models.text.block import Text
@@ -27,7 +27,7 @@ def strongest_terms(model: Model) -> list[dict[str, Any]]:
         moves[singles] = pushes(block, spelt.gather(singles))
         labels = outcome.labels if isinstance(outcome, ManyClasses) else ("higher", "lower")
         moves = moves if isinstance(outcome, ManyClasses) else np.hstack([moves, -moves])
-        small = stop_words_of(vocabulary.analyser.stemmer or "english")
+        small = stop_words_of(vocabulary.analyser.stemmer or guess_language(spelt))
         says_little = spelt.str.to_lowercase().str.split(" ").list.eval(pl.element().is_in(small)).list.all()
         shares = np.exp(1 - vocabulary.idf[: len(spelt)]) * ~says_little.to_numpy()
         for label, strengths in zip(labels, moves.T * shares**0.25, strict=True):
