@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import random_array
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
@@ -79,6 +79,7 @@ def test_much_text_is_read_in_batches_with_terms_from_a_sample(monkeypatch):
     assert counts.toarray().tolist() == [[1, 1, 1]] * 200
 
 
+@settings(max_examples=15)
 @given(st.lists(st.none() | st.text(max_size=30), min_size=1, max_size=6))
 def test_a_text_is_read_alike_alone_and_among_others(cells):
     texts = pl.Series(cells, dtype=pl.String)

@@ -149,7 +149,7 @@ def learn(problem: Problem, executor: Executor, progress: Progress = silent, mos
     entries = tuple(
         run_race(
             course,
-            with_words(contestant, encoder),
+            with_words(contestant, encoder, len(course.examples)),
             executor,
             stage(progress, place * each, (place + 1) * each),
             seconds,

@@ -13,7 +13,6 @@ from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
 from payoff.learning.executors import in_order
 from payoff.learning.lessons import Contestant, Learner, Lesson, Path
-from payoff.learning.pairs import column_spans
 from payoff.learning.problem import Problem
 from payoff.learning.race import Course
 from payoff.learning.splits import FOLDS, Fold, Splits
@@ -21,10 +20,13 @@ from payoff.learning.text.vocabulary import MOST_TERMS, fit_vocabulary
 from payoff.learning.text.weights import Texts, fit_weights
 from payoff.models.encoder import Encoder
 from payoff.models.linear import linear
+from payoff.models.predictors import blended
 from payoff.models.text.block import Text, known_words, sized
 from payoff.tables.column import Field
 
 _MOST_FITS, _MOST_WEIGHTS, _USUAL_ROWS = 10, 3_000_000, 200
+# On fewer rows, trees and curves would bend to the noise in a text's score, so only its own racer reads it.
+_FEWEST_TO_BEND = 5000
 # Runs of characters make up for the few words of a short text. With this much text, words alone do as well.
 _SHORT_TEXT, _MOST_CHARACTERS_IN_RUNS = 300, 3_000_000
 
@@ -35,25 +37,40 @@ def with_texts(problem: Problem, encoder: Encoder, course: Course, executor: Exe
     columns = (*encoder.columns, *(field.column for field in problem.texts))
     encoder = msgspec.structs.replace(encoder, columns=columns, blocks=(*encoder.blocks, *blocks))
     examples = replace(course.examples, features=np.asfortranarray(np.hstack([course.examples.features, *features])))
-    return encoder, replace(course, examples=examples, spans=column_spans(encoder))
+    return encoder, replace(course, examples=examples)
 
 
-def with_words(contestant: Contestant, encoder: Encoder) -> Contestant:
-    """The texts' own scores race in the blend, which they replace where there is nothing else to learn from."""
-    texts = [(block, span) for block, span in encoder.spans() if isinstance(block, Text)]
+def with_words(contestant: Contestant, encoder: Encoder, rows: int) -> Contestant:
+    """Each text's own score races in the blend, and replaces it where there is nothing else to learn from."""
+    texts = [(block, span.start) for block, span in encoder.spans() if isinstance(block, Text)]
     if not texts or contestant.name != "blend":
         return contestant
-    racer = Learner("words", partial(_add_up, [span.start for _, span in texts]), cost=0.01)
-    if len(encoder.blocks) == 1 and not texts[0][0].marks_blanks:
-        return Contestant("words", (racer,))
-    return replace(contestant, learners=(*contestant.learners, racer))
+    racers = tuple(
+        Learner("words" if len(texts) == 1 else f"words in {block.column}", partial(_as_scored, start), cost=0.01)
+        for block, start in texts
+    )
+    scores = [start + output for block, start in texts for output in range(len(block.intercept))]
+    if len(scores) == len(encoder.sources()):
+        return Contestant("words", racers)
+    others = contestant.learners
+    if rows < _FEWEST_TO_BEND:
+        others = tuple(replace(learner, fit=partial(_without, scores, learner)) for learner in others)
+    return replace(contestant, learners=(*others, *racers))
 
 
-def _add_up(starts: list[int], lesson: Lesson) -> Path:
+def _as_scored(start: int, lesson: Lesson) -> Path:
     train, shape = lesson.train, lesson.task.shape
-    weights = sum(np.eye(train.features.shape[1], shape[0] if shape else 1, -start) for start in starts)
-    form = linear(np.reshape(weights, (-1, *shape)), lesson.task.best_constant(train.truth, train.weights))
+    weights = np.eye(train.features.shape[1], max(shape, default=1), -start).reshape(-1, *shape)
+    form = linear(weights, lesson.task.best_constant(train.truth, train.weights))
     return Path(np.zeros(1), lambda _: form)
+
+
+def _without(hidden: list[int], learner: Learner, lesson: Lesson) -> Path:
+    train, features = lesson.train, lesson.train.features.copy(order="F")
+    features[:, hidden] = 0
+    if np.ptp(features, axis=0).any():
+        return learner.fit(replace(lesson, train=replace(train, features=features)))
+    return Path(np.zeros(1), lambda _: blended((), (), lesson.task.best_constant(train.truth, train.weights)))
 
 
 def _learn_text(field: Field, problem: Problem, course: Course, executor: Executor) -> tuple[Text, Floats]:

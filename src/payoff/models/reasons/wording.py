@@ -11,8 +11,7 @@ from payoff.errors import InputError
 from payoff.models.model import Model
 from payoff.models.outcomes import Outcome, Quantity
 from payoff.models.reasons.contributions import Explainer
-from payoff.models.text.block import Text
-from payoff.models.text.telling import directions, telling_words
+from payoff.models.text.telling import telling_words
 from payoff.tables.column import Column
 from payoff.tables.table import Table
 
@@ -44,7 +43,9 @@ def reason_columns(model: Model, table: Table, most: int, shown: Floats | None =
     start, picks, sizes, remainder = map(np.hstack, zip(*batches, strict=True))
     columns = {"starting_point": pl.Series(start)}
     for rank, (picked, size) in enumerate(zip(picks, sizes, strict=True), 1):
-        said = facts(model, table, picked, np.arange(len(table))) + " (" + written_moves(model.outcome, size) + ")"
+        said = (
+            facts(model, table, picked, np.arange(len(table)), size) + " (" + written_moves(model.outcome, size) + ")"
+        )
         columns[f"reason_{rank}"] = said.scatter(np.flatnonzero(size == 0), None)
         columns[f"contribution_{rank}"] = pl.Series(size)
     if shown is None:
@@ -61,15 +62,18 @@ def _largest(shares: Floats, most: int) -> Ints:
     return picks
 
 
-def facts(model: Model, table: Table, columns: Ints, rows: Ints) -> pl.Series:
-    """As in "Contract is Month-to-month", for each pair of a column's number and a row, as it was typed."""
+def facts(model: Model, table: Table, columns: Ints, rows: Ints, sizes: Floats) -> pl.Series:
+    """As in "Contract is Month-to-month", for each pair of a column's number and a row, as it was typed.
+
+    `sizes` are their contributions, by which the words of a free text are chosen.
+    """
     cells, parts, places = table.cells, [pl.Series("cell", [], pl.String)], [np.empty(0, np.intp)]
     for number in np.flatnonzero(np.bincount(columns)):
         column, own = model.encoder.columns[number], np.flatnonzero(columns == number)
         name = table.resolve(column.name)
         places.append(own)
         if column.kind == "text":
-            parts.append((f"{name} " + _wording(model, column, table.take(rows[own]))).alias("cell"))
+            parts.append((f"{name} " + _wording(model, column, table.take(rows[own]), sizes[own])).alias("cell"))
             continue
         values = cells.get_column(name).alias("cell").gather(rows[own])
         values = values.round_sig_figs(10) if values.dtype.is_float() else values
@@ -82,16 +86,13 @@ def facts(model: Model, table: Table, columns: Ints, rows: Ints) -> pl.Series:
     return pl.concat(parts).gather(back)
 
 
-def _wording(model: Model, column: Column, table: Table) -> pl.Series:
-    """The words that put each row's text where it is: with many classes, for or against the likeliest."""
-    block, span = next(
-        (block, span)
-        for block, span in model.encoder.spans()
-        if isinstance(block, Text) and block.column == column.name
-    )
-    features, field = model.encoder.encode(table), table.typed_as(column)
-    scores = model.predict(features).reshape(len(table), -1).argmax(axis=1)
-    said = telling_words(block, field.values, scores, directions(block, features[:, span], scores))
+def _wording(model: Model, column: Column, table: Table, sizes: Floats) -> pl.Series:
+    """The words that push each row's score the way that its text did. With many classes, it is the likeliest's."""
+    block = next(block for block in model.encoder.texts if block.column == column.name)
+    field, scores = table.typed_as(column), np.zeros(len(table), np.intp)
+    if len(block.intercept) > 1:
+        scores = model.predict(model.encoder.encode(table)).argmax(axis=1)
+    said = telling_words(block, field.values, scores, np.sign(sizes))
     return pl.Series(said, dtype=pl.String).scatter(np.flatnonzero(field.blanks()), "is blank")
 
 

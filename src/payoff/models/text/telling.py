@@ -63,11 +63,3 @@ def _without_overlaps(phrases: list[str]) -> list[str]:
         if not any(set(phrase.split()) & set(other.split()) for other in named):
             named.append(phrase)
     return named[:_MOST_NAMED]
-
-
-def directions(block: Text, features: Floats, scores: Ints) -> Floats:
-    """Whether each row's own score is above or below the usual, as 1 or -1."""
-    outputs = len(block.intercept)
-    moves = features[:, :outputs] - block.usual[:, :outputs].mean(axis=0)
-    moves = moves - moves.mean(axis=1, keepdims=True) if outputs > 1 else moves
-    return np.where(moves[np.arange(len(moves)), scores] >= 0, 1.0, -1.0)

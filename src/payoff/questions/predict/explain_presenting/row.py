@@ -94,7 +94,7 @@ def _reason_records(model: Model, row: Table, shares: np.ndarray, most: int) -> 
     order = order[np.abs(shares[order]) > NEGLIGIBLE]
     return [
         {"column": model.encoder.columns[place].name, "reason": said, "contribution": float(shares[place])}
-        for place, said in zip(order, facts(model, row, order, np.zeros_like(order)), strict=True)
+        for place, said in zip(order, facts(model, row, order, np.zeros_like(order), shares[order]), strict=True)
     ]
 
 
