@@ -30,7 +30,7 @@ def strongest_terms(model: Model) -> list[dict[str, Any]]:
         small = stop_words_of(vocabulary.analyser.stemmer or guess_language(spelt))
         says_little = spelt.str.to_lowercase().str.split(" ").list.eval(pl.element().is_in(small)).list.all()
         shares = np.exp(1 - vocabulary.idf[: len(spelt)]) * ~says_little.to_numpy()
-        for label, strengths in zip(labels, moves.T * shares**0.25, strict=True):
+        for label, strengths in zip(labels, moves.T * np.sqrt(shares), strict=True):
             records += [
                 {"column": block.column, "toward": label, "term": vocabulary.spellings[place]}
                 for place in np.argsort(-strengths, kind="stable")[:_MOST]

@@ -1,6 +1,5 @@
 """The words and phrases that move a text's score most."""
 
-import numpy as np
 import polars as pl
 
 from payoff import words
@@ -29,11 +28,15 @@ def telling_words(block: Text, texts: pl.Series, scores: Ints, signs: Floats) ->
         for row, phrases in _strongest(block, some, scores[first:], signs[first:]).iter_rows():
             found[first + row] = _without_overlaps(phrases)
     return [
-        "has " + words.listed([f'"{words.shortened(phrase)}"' for phrase in found[row]])
-        if row in found
-        else "has no telling word"
+        "has " + words.listed([*dict.fromkeys(map(_written, found[row]))]) if row in found else "has no telling word"
         for row in range(len(texts))
     ]
+
+
+def _written(phrase: str) -> str:
+    if " " not in phrase and "#####" in phrase:
+        return "a long number"
+    return "an e-mail address" if phrase == "#email" else f'"{words.shortened(phrase)}"'
 
 
 def _strongest(block: Text, texts: pl.Series, scores: Ints, signs: Floats) -> pl.DataFrame:
