@@ -135,7 +135,7 @@ def test_trees_too_long_for_the_engine_go_in_a_table_of_leaves(engines, tmp_path
 
 @pytest.mark.parametrize("dialect", ["bigquery", "snowflake"])
 def test_the_warehouses_queries_parse_and_keep_names_whole(dialect, whole):
-    (tree,) = sqlglot.parse(write_query(whole, replace(DIALECTS[dialect], most_bytes=200_000), "a.b").sql, dialect)
+    (tree,) = sqlglot.parse(write_query(whole, replace(DIALECTS[dialect], most_bytes=250_000), "a.b").sql, dialect)
     assert ODD in {column.name for column in tree.find_all(sqlglot.exp.Column)}
     assert ODD in {literal.name for literal in tree.find_all(sqlglot.exp.Literal)}
 

@@ -125,3 +125,8 @@ def test_forward_folds_learn_and_take_advice_only_from_the_past(times):
     for place, fold in enumerate(splits.folds):
         earlier = np.concatenate([fold.train, *(splits.folds[other].test for other in splits.advisers[place])])
         assert times[earlier].max() < times[fold.test].min()
+
+
+def test_at_a_tie_a_value_called_positive_needs_no_asking():
+    frame = customers(200).with_columns(left=pl.Series(["neg", "pos"] * 100))
+    assert payoff.train(frame, target="left", model="bayes").model.outcome.positive == "pos"

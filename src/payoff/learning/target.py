@@ -174,6 +174,8 @@ def _conventional_class(name: str, classes: Ints, keys: list[str], labels: list[
         if (key in _YES and other_key in _NO) or key in ("yes", "true") or (key == "1" and other_key in ("0", "-1")):
             return one
     if ask and counts[rare] > _NEAR_TIE * counts[classes].sum():
+        if called_positive := [level for level in (common, rare) if keys[level] in ("pos", "positive")]:
+            return called_positive[0]
         raise InputError(
             f"{name} is {labels[common]} in {counts[common]:,} rows and {labels[rare]} in {counts[rare]:,}. "
             f"Which is the one to act on? Pass {words.flag('positive', labels[rare])} "

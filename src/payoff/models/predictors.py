@@ -114,4 +114,8 @@ def average(predictors: list[Predictor]) -> Predictor:
         return predictors[0]
     if len(lines := [each for each in predictors if isinstance(each, Additive)]) == len(predictors):
         return mean_of_lines(lines)
+    blends = [each for each in predictors if isinstance(each, Blend)]
+    if len(blends) == len(predictors) and len({blend.weights for blend in blends}) == 1:
+        parts = [average(list(alike)) for alike in zip(*(blend.parts for blend in blends), strict=True)]
+        return blended(parts, blends[0].weights, np.mean([blend.intercept for blend in blends], axis=0))
     return Blend(tuple(predictors), (1 / len(predictors),) * len(predictors))

@@ -41,8 +41,8 @@ def assign(table: Source = None, **options: Unpack[AssignOptions]) -> Result:
     from payoff.methods.causal.assigning.allotment import adaptive_allotment, fixed_allotment
     from payoff.methods.causal.assigning.assignment import assign_rows, earlier_arms
     from payoff.methods.causal.assigning.planning import read_aim
-    from payoff.questions.cause.trial_presenting.assigned import present_assignment
-    from payoff.questions.cause.trial_presenting.plan import present_plan
+    from payoff.questions.cause.assign_presenting.plan import present_plan
+    from payoff.questions.cause.assign_presenting.result import present_assignment
     from payoff.tables.read import for_another_table, read_table
 
     settings, is_plan = dict(options), table is None and "history" not in options

@@ -45,11 +45,11 @@ def experiment(table: Source, **options: Unpack[ExperimentOptions]) -> Result:
     tables = [rows] if results is None else [rows, results]
     if "treatment" not in options:
         from payoff.methods.causal.experiments.groups import compare_groups
-        from payoff.questions.cause.trial_presenting.groups import present_groups
+        from payoff.questions.cause.experiment_presenting.groups import present_groups
 
         return present_groups(compare_groups(rows, results, dict(options)), tables)
 
     from payoff.methods.causal.experiments.reading import read_experiment
-    from payoff.questions.cause.trial_presenting.readout import present_readout
+    from payoff.questions.cause.experiment_presenting.result import present_readout
 
     return present_readout(read_experiment(rows, results, dict(options)), tables)

@@ -22,7 +22,7 @@ def audit(table: Source, **options: Unpack[AuditOptions]) -> Result:
     from threadpoolctl import threadpool_limits
 
     from payoff.methods.auditing.examination import examine
-    from payoff.questions.data.audit_presenting.summary import present_audit
+    from payoff.questions.data.audit_presenting.result import present_audit
     from payoff.tables.deriving import derive_again
     from payoff.tables.read import for_another_table, read_table
 

@@ -28,7 +28,7 @@ def query(sql: str, *table: Source, **options: Unpack[QueryOptions]) -> Result:
     from payoff.methods.querying.catalog import name_sources, read_tables, typed_frames
     from payoff.methods.querying.engine import run_select, sealed_database
     from payoff.methods.querying.pivot import cross_table
-    from payoff.questions.data.query_result import present_answer
+    from payoff.questions.data.query_presenting import present_answer
 
     if not isinstance(sql, str):
         raise InputError('the SQL comes first, as text: query("SELECT * FROM t1", frame).')

@@ -43,7 +43,7 @@ def scrape(url: str, **options: Unpack[ScrapeOptions]) -> Result:
     from payoff.methods.scraping.cache import Cache
     from payoff.methods.scraping.crawl import Crawl
     from payoff.methods.scraping.site import Manners, Site, origin
-    from payoff.questions.data.scrape_result import present_crawl
+    from payoff.questions.data.scrape_presenting import present_crawl
     from payoff.tables.pages.document import Document
     from payoff.tables.pages.harvest import Harvest
 

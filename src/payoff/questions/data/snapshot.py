@@ -31,7 +31,7 @@ def snapshot(events: Source, **options: Unpack[SnapshotOptions]) -> Result:
     from payoff.methods.snapshots.events import read_events
     from payoff.methods.snapshots.schedule import plan_schedule
     from payoff.methods.snapshots.stack import stack_snapshots
-    from payoff.questions.data.snapshot_result import present_snapshot
+    from payoff.questions.data.snapshot_presenting import present_snapshot
     from payoff.tables.read import read_table
 
     table = read_table(events, options)

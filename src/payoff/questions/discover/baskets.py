@@ -38,7 +38,7 @@ def baskets(table: Source, **options: Unpack[BasketsOptions]) -> Result:
     """
     from payoff.methods.patterns.baskets.analysis import analyse_baskets
     from payoff.methods.patterns.baskets.thresholds import Thresholds
-    from payoff.questions.discover.baskets_presenting.present import present_baskets
+    from payoff.questions.discover.baskets_presenting.result import present_baskets
     from payoff.tables.baskets import Shape, baskets_of
 
     asked = Thresholds.read(options.get("support"), options.get("confidence"), options.get("max_size"))

@@ -29,7 +29,7 @@ def recommend(table: Source, **options: Unpack[RecommendOptions]) -> Result:
     from payoff.methods.recommending.fitting import fit_recommender
     from payoff.methods.recommending.shop import read_shop
     from payoff.models.patterns.recommender import MOST_TOP
-    from payoff.questions.discover.recommend_result import present_recommendations
+    from payoff.questions.discover.recommend_presenting import present_recommendations
     from payoff.tables.read import read_table
 
     top, seed = str(options.get("top", 10)), seed_of(options)

@@ -23,7 +23,7 @@ def export(model: Any, **options: Unpack[ExportOptions]) -> Result:
     from payoff.deploy.sql.dialects import find_dialect
     from payoff.deploy.sql.query import write_query
     from payoff.models.file import as_acting_model
-    from payoff.questions.operate.exported import present_export
+    from payoff.questions.operate.export_presenting import present_export
 
     if "sql" not in options:
         raise InputError("name the database with --sql: sqlite, postgresql, duckdb, bigquery or snowflake.")

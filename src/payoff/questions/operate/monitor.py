@@ -24,7 +24,7 @@ def monitor(model: Any, table: Source, **options: Unpack[MonitorOptions]) -> Res
     """
     from payoff.methods.monitoring.watch import watch
     from payoff.models.file import as_model
-    from payoff.questions.operate.monitor_presenting.summary import present_watch
+    from payoff.questions.operate.monitor_presenting.result import present_watch
     from payoff.tables.read import read_table
 
     loaded = as_model(model)

@@ -25,7 +25,7 @@ def review(proposal: Place | None = None, **options: Unpack[ReviewOptions]) -> R
     """
     from payoff.methods.reviewing.evidence import read_run
     from payoff.methods.reviewing.proposal import read_proposal
-    from payoff.questions.operate.reviewed import present_review
+    from payoff.questions.operate.review_presenting import present_review
     from payoff.tables.sources import read_bytes
 
     given = options.get("result")

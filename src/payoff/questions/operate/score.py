@@ -33,7 +33,7 @@ def score(model: Any, table: Source, **options: Unpack[ScoreOptions]) -> Result:
     from payoff.models.holdout import read_holdout
     from payoff.models.limits import read_limits
     from payoff.models.reasons.wording import reasons_wanted
-    from payoff.questions.operate.scored import present_scores
+    from payoff.questions.operate.score_presenting import present_scores
 
     limits, reasons, loaded = read_limits(options), reasons_wanted(options), as_any_model(model)
     job = Job(loaded, limits, reasons, read_holdout(options.get("holdout")))

@@ -63,11 +63,11 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
     from payoff.models.file import as_model
     from payoff.models.holdout import read_holdout
     from payoff.models.reasons.wording import reasons_wanted
-    from payoff.questions.predict.presenting.decision import present_decision
-    from payoff.questions.predict.presenting.decision_caveats import decision_caveats
-    from payoff.questions.predict.presenting.decision_groups import with_groups
-    from payoff.questions.predict.presenting.sampled import sample_findings
-    from payoff.questions.predict.presenting.succession import with_succession
+    from payoff.questions.predict.decide_presenting.caveats import decision_caveats
+    from payoff.questions.predict.decide_presenting.groups import with_groups
+    from payoff.questions.predict.decide_presenting.result import present_decision
+    from payoff.questions.predict.decide_presenting.sampled import sample_findings
+    from payoff.questions.predict.decide_presenting.succession import with_succession
 
     with progress_bar() as progress, executor_for(options.get("scheduler")) as executor:
         progress("Reading", 0)

@@ -25,7 +25,7 @@ def evaluate(table: Source, **options: Unpack[EvaluateOptions]) -> Result:
     from payoff.learning.roles import named_columns
     from payoff.methods.deciding.terms import DecisionOptions
     from payoff.methods.evaluating.trial import set_trial
-    from payoff.questions.predict.presenting.evaluation import present_evaluation
+    from payoff.questions.predict.evaluate_presenting.result import present_evaluation
     from payoff.tables.read import read_table
 
     scored, settings = read_table(table, options), cast(DecisionOptions, options)

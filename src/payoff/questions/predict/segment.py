@@ -29,7 +29,7 @@ def segment(table: Source, **options: Unpack[SegmentOptions]) -> Result:
     from payoff.methods.deciding.terms import DecisionOptions, decision_target, read_terms
     from payoff.methods.segmenting.money import price_segments
     from payoff.methods.segmenting.segments import HELD_OUT, find_segments, with_one_hold_out
-    from payoff.questions.predict.presenting.segments import present_segments
+    from payoff.questions.predict.segment_presenting.result import present_segments
     from payoff.tables.read import read_history_and_new
 
     most_rules = str(options.get("max_rules", _USUAL_RULES))

@@ -43,7 +43,7 @@ def train(table: Source, **options: Unpack[TrainOptions]) -> Result:
     from payoff.methods.deciding.pricing import against_the_median, priced_suspects
     from payoff.methods.training import finish_training
     from payoff.questions.predict.presenting.learning import imputation_finding
-    from payoff.questions.predict.presenting.trained import present_training
+    from payoff.questions.predict.train_presenting.result import present_training
     from payoff.tables.read import read_history_and_new
 
     with progress_bar() as progress, executor_for(options.get("scheduler")) as executor:
@@ -62,7 +62,7 @@ def train(table: Source, **options: Unpack[TrainOptions]) -> Result:
 def _update(table: Source, options: TrainOptions) -> Result:
     from payoff.methods.updating import update_model
     from payoff.models.file import as_model
-    from payoff.questions.predict.presenting.updated import present_update
+    from payoff.questions.predict.train_presenting.updated import present_update
     from payoff.tables.read import read_history_and_new
 
     for option in (name for group in (Roles, Modelling, Wording, Trying) for name in group.__annotations__):

@@ -26,7 +26,7 @@ def tune(table: Source, **options: Unpack[TuneOptions]) -> Result:
     from payoff.methods.deciding.pricing import priced_suspects
     from payoff.methods.training import finish_training
     from payoff.methods.tuning.nested import tune_nested
-    from payoff.questions.predict.presenting.tuned import present_tuning
+    from payoff.questions.predict.tune_presenting import present_tuning
     from payoff.tables.read import read_history_and_new
 
     with progress_bar() as progress, local_executor() as executor:

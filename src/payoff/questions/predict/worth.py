@@ -25,7 +25,7 @@ def worth(table: Source, **options: Unpack[WorthOptions]) -> Result:
     from payoff.methods.deciding.terms import decision_target, read_terms
     from payoff.methods.valuing.sources import named_sources
     from payoff.methods.valuing.valuation import value_data
-    from payoff.questions.predict.presenting.valued import present_valuation
+    from payoff.questions.predict.worth_presenting.result import present_valuation
     from payoff.tables.read import read_table
 
     with progress_bar() as progress, local_executor() as executor:

@@ -9,7 +9,7 @@ from payoff.methods.monitoring.outcomes import Calibration
 from payoff.methods.monitoring.trend import Period
 from payoff.methods.monitoring.watch import Watch
 from payoff.models.outcomes import Quantity
-from payoff.questions.operate.monitor_presenting.sentences import drift_sentence, written
+from payoff.questions.operate.monitor_presenting.wording import drift_sentence, written
 from payoff.results import charts
 from payoff.results.distributions import share_bars
 from payoff.results.page import Bar, Bars, Block, Chart, Page, Section, Sheet, Tile, sheet

@@ -1,1 +1,1 @@
-"""What the predicting questions say and show."""
+"""What several questions that predict say and show alike."""

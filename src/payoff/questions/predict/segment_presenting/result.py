@@ -12,8 +12,8 @@ from payoff.measures.intervals import Estimate
 from payoff.methods.segmenting.money import Returns
 from payoff.methods.segmenting.segments import Segments
 from payoff.methods.segmenting.sql import SqlColumn, rule_sql
-from payoff.questions.predict.presenting import segments_page as shown
 from payoff.questions.predict.presenting.learning import Record
+from payoff.questions.predict.segment_presenting import page as shown
 from payoff.results.result import Result
 from payoff.tables.write import Rows
 

@@ -8,7 +8,7 @@ from payoff import words
 from payoff.measures.profit import confusion
 from payoff.methods.deciding.baselines import Standing
 from payoff.methods.deciding.decision import Decision
-from payoff.questions.predict.presenting import decision_words as said
+from payoff.questions.predict.decide_presenting import wording as said
 from payoff.questions.predict.presenting import learning, quality
 from payoff.questions.predict.presenting.confusion import confusion_sheets
 from payoff.questions.predict.presenting.drivers import drivers_sections

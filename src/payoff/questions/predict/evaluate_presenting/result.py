@@ -8,11 +8,11 @@ from payoff.methods.deciding.by_group import treatment
 from payoff.methods.evaluating import contest
 from payoff.methods.evaluating.judged import Judged
 from payoff.methods.evaluating.trial import Trial
-from payoff.questions.predict.presenting import evaluation_sheets as sheets
-from payoff.questions.predict.presenting import evaluation_words as said
+from payoff.questions.predict.evaluate_presenting import sheets as sheets
+from payoff.questions.predict.evaluate_presenting import wording as said
+from payoff.questions.predict.evaluate_presenting.page import evaluation_page
 from payoff.questions.predict.presenting import groups
 from payoff.questions.predict.presenting.confusion import confusion_sheets
-from payoff.questions.predict.presenting.evaluation_page import evaluation_page
 from payoff.results.page import Sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table

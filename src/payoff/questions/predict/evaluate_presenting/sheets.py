@@ -10,7 +10,7 @@ from payoff.measures.probabilities import log_losses
 from payoff.methods.evaluating.contest import NO_SCORE, Blind, CostCurves, deciles
 from payoff.methods.evaluating.judged import Judged
 from payoff.methods.evaluating.trial import Trial
-from payoff.questions.predict.presenting.evaluation_words import error_of_the_mean
+from payoff.questions.predict.evaluate_presenting.wording import error_of_the_mean
 from payoff.results.page import Sheet, sheet
 
 Record = Mapping[str, Any]

@@ -12,7 +12,7 @@ from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.scraping.crawl import Crawl
-from payoff.questions.data.query_result import present_answer
+from payoff.questions.data.query_presenting import present_answer
 from payoff.results.page import Page, Section, sheet
 from payoff.results.result import Result
 from payoff.tables.write import Rows

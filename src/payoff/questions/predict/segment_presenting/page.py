@@ -6,7 +6,7 @@ from payoff import words
 from payoff.measures.intervals import Estimate
 from payoff.methods.segmenting.money import Returns
 from payoff.methods.segmenting.segments import Node, Segments
-from payoff.questions.predict.presenting.decision_words import policy_name
+from payoff.questions.predict.decide_presenting.wording import policy_name
 from payoff.questions.predict.presenting.learning import Record, data_section
 from payoff.results.charts import Axis, line_chart
 from payoff.results.page import Bar, Bars, Branch, Chart, Listing, Page, Section, Sheet, Tile, Tree, sheet

@@ -5,7 +5,7 @@ from payoff.measures.contrasts import LEVEL, Contrast
 from payoff.methods.causal.experiments.checks import p_text
 from payoff.methods.causal.experiments.reading import Profit, Readout
 from payoff.methods.causal.experiments.subgroups import Breakdown
-from payoff.questions.cause.trial_presenting.shared import Scale, relative_text
+from payoff.questions.cause.presenting import Scale, relative_text
 
 _DOUBTS = {
     "sample-ratio": "The split between the arms looks wrong, so check it before you rely on this.",

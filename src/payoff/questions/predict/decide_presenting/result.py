@@ -11,9 +11,9 @@ from payoff.measures.intervals import Estimate
 from payoff.methods.deciding.baselines import Standing
 from payoff.methods.deciding.decision import Decision
 from payoff.models.reasons.wording import reason_columns
-from payoff.questions.predict.presenting import decision_words as said
+from payoff.questions.predict.decide_presenting import wording as said
+from payoff.questions.predict.decide_presenting.page import decision_page
 from payoff.questions.predict.presenting import learning
-from payoff.questions.predict.presenting.decision_page import decision_page
 from payoff.results.page import Sheet, sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table

@@ -6,7 +6,7 @@ from payoff import words
 from payoff.findings import Finding
 from payoff.methods.deciding.decision import Decision
 from payoff.methods.deciding.pricing import against_the_median, priced_suspects
-from payoff.questions.predict.presenting.decision_words import ASSUMPTION
+from payoff.questions.predict.decide_presenting.wording import ASSUMPTION
 from payoff.questions.predict.presenting.learning import imputation_finding
 
 

@@ -10,7 +10,7 @@ from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.causal.assigning.allotment import Allotment
 from payoff.methods.causal.assigning.assignment import Assignment
-from payoff.questions.cause.trial_presenting.shared import Scale, resting_on
+from payoff.questions.cause.presenting import Scale, resting_on
 from payoff.results.page import Bar, Bars, Page, Sheet, sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table

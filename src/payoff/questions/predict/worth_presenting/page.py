@@ -7,7 +7,7 @@ from payoff import words
 from payoff.measures.intervals import Estimate
 from payoff.methods.valuing.valuation import Price, Step, Valuation
 from payoff.questions.predict.presenting import learning
-from payoff.questions.predict.presenting import valued_words as said
+from payoff.questions.predict.worth_presenting import wording as said
 from payoff.results import charts
 from payoff.results.page import Bar, Bars, Chart, Page, Section, Sheet, Tile, sheet
 from payoff.tables.table import Table

@@ -3,7 +3,7 @@
 from payoff import words
 from payoff.measures.intervals import Estimate
 from payoff.methods.updating import Update
-from payoff.questions.predict.presenting.trained import LABELS, NEXT_STEP, skill_tiles, written
+from payoff.questions.predict.train_presenting.result import LABELS, NEXT_STEP, skill_tiles, written
 from payoff.results.page import Page, Tile
 from payoff.results.result import Result
 from payoff.tables.table import Table

@@ -9,10 +9,10 @@ from payoff import words
 from payoff.methods.deciding.by_group import Treatment
 from payoff.methods.evaluating.contest import Blind, CostCurves, best_first
 from payoff.methods.evaluating.judged import Judged
-from payoff.questions.predict.presenting import evaluation_sheets as sheets
+from payoff.questions.predict.evaluate_presenting import sheets as sheets
+from payoff.questions.predict.evaluate_presenting.wording import error_of_the_mean, outcome, setting, yardstick
 from payoff.questions.predict.presenting import groups, quality, ranking
 from payoff.questions.predict.presenting.confusion import confusion_sheets
-from payoff.questions.predict.presenting.evaluation_words import error_of_the_mean, outcome, setting, yardstick
 from payoff.results import charts
 from payoff.results.page import Bar, Bars, Block, Chart, Page, Section, Tile
 from payoff.results.result import Result

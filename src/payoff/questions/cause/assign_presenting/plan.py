@@ -8,7 +8,7 @@ from payoff.measures.intervals import Estimate
 from payoff.methods.causal.arms import obvious_control
 from payoff.methods.causal.assigning.allotment import Allotment
 from payoff.methods.causal.assigning.planning import Aim, best_test_size, expected_gain, rows_needed
-from payoff.questions.cause.trial_presenting.shared import Scale, resting_on
+from payoff.questions.cause.presenting import Scale, resting_on
 from payoff.results.charts import Axis, line_chart
 from payoff.results.page import Block, Chart, Page, Sheet, Tile
 from payoff.results.result import Result

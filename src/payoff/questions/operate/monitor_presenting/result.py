@@ -6,7 +6,7 @@ from typing import Any
 from payoff.measures.intervals import Estimate
 from payoff.methods.monitoring.columns import ColumnCheck, Impact
 from payoff.methods.monitoring.watch import Watch
-from payoff.questions.operate.monitor_presenting import page, sentences
+from payoff.questions.operate.monitor_presenting import page, wording
 from payoff.results.result import Result
 
 
@@ -20,13 +20,13 @@ def present_watch(watch: Watch) -> Result:
     sheets = [page.column_sheet(watch, moved[:10])] if moved else []
     sheets += [page.trend_sheet(watch)] if watch.periods else []
     return Result(
-        headline=sentences.headline(watch),
+        headline=wording.headline(watch),
         figures=_figures(watch),
         tables=tables,
-        findings=[*sentences.findings(watch), *watch.table.all_findings()],
+        findings=[*wording.findings(watch), *watch.table.all_findings()],
         provenance={"inputs": [watch.table.source]},
         summary=[replace(each, title="", sentence="") for each in sheets],
-        next_step=sentences.next_step(watch),
+        next_step=wording.next_step(watch),
         page=lambda: page.watch_page(watch),
     )
 

@@ -8,7 +8,7 @@ from payoff.measures.intervals import Estimate
 from payoff.methods.evaluating.contest import Blind, best_first, lead
 from payoff.methods.evaluating.judged import Judged
 from payoff.methods.evaluating.trial import Trial
-from payoff.questions.predict.presenting.decision_words import ASSUMPTION
+from payoff.questions.predict.decide_presenting.wording import ASSUMPTION
 
 UNSEEN = "A score that was fitted to these same rows looks better here than it will on new ones."
 

@@ -11,7 +11,7 @@ from payoff.methods.tuning.fitting import Curves
 from payoff.methods.tuning.nested import Tuning
 from payoff.methods.tuning.search import MOST_ROWS, Trial
 from payoff.questions.predict.presenting.learning import Record, data_section
-from payoff.questions.predict.presenting.trained import present_training
+from payoff.questions.predict.train_presenting.result import present_training
 from payoff.results.charts import Axis, line_chart
 from payoff.results.page import Block, Chart, Page, Section, Sheet, sheet
 from payoff.results.result import Result

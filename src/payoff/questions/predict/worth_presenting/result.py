@@ -7,10 +7,10 @@ from payoff import words
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.valuing.valuation import Price, Valuation
+from payoff.questions.predict.decide_presenting.wording import ASSUMPTION, stakes_in_words
 from payoff.questions.predict.presenting import learning
-from payoff.questions.predict.presenting import valued_words as said
-from payoff.questions.predict.presenting.decision_words import ASSUMPTION, stakes_in_words
-from payoff.questions.predict.presenting.valued_page import curve_sheet, sources_sheet, valuation_page
+from payoff.questions.predict.worth_presenting import wording as said
+from payoff.questions.predict.worth_presenting.page import curve_sheet, sources_sheet, valuation_page
 from payoff.results.result import Result
 from payoff.tables.table import Table
 

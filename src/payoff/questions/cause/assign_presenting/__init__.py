@@ -1,0 +1,1 @@
+"""What `assign` says and shows."""

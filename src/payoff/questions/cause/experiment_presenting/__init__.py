@@ -1,0 +1,1 @@
+"""What `experiment` says and shows."""

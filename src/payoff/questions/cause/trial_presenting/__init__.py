@@ -1,1 +1,0 @@
-"""The words and pages of experiment and assign."""

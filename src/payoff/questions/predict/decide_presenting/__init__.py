@@ -1,0 +1,1 @@
+"""What `decide` says and shows."""

@@ -1,0 +1,1 @@
+"""What `segment` says and shows."""

@@ -1,0 +1,1 @@
+"""What `worth` says and shows."""
