@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import customers, findings, left
 
-from payoff import InputError
+from payoff import InputError, train
 from payoff.learning.problem import frame_problem, named_target
 from payoff.learning.splits import forward_splits, shuffled_splits
 from payoff.tables.read import read_table
@@ -129,4 +129,4 @@ def test_forward_folds_learn_and_take_advice_only_from_the_past(times):
 
 def test_at_a_tie_a_value_called_positive_needs_no_asking():
     frame = customers(200).with_columns(left=pl.Series(["neg", "pos"] * 100))
-    assert payoff.train(frame, target="left", model="bayes").model.outcome.positive == "pos"
+    assert train(frame, target="left", model="bayes").model.outcome.positive == "pos"

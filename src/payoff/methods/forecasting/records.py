@@ -9,10 +9,10 @@ from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.methods.forecasting.calendar import DAY, HOUR
-from payoff.methods.snapshots.events import read_dates
 from payoff.tables.column import Column, Field
 from payoff.tables.dates import LIKELY_SERIALS, native_days, spell_dates
 from payoff.tables.kinds import glance
+from payoff.tables.moments import read_dates
 from payoff.tables.table import Table
 
 _CLOCK = r"(?i)^\s*\d{1,2}:\d{2}(:\d{2}(\.\d+)?)?\s*([ap]m)?\s*$"
@@ -118,7 +118,7 @@ def _moments(table: Table, name: str) -> tuple[Floats, bool, list[Finding]]:
         serials = ((LIKELY_SERIALS[0] < seen) & (seen < LIKELY_SERIALS[1])).all()
         if len(seen) > len(table) / 2 and (seen % 1 == 0).all() and np.abs(seen).max() < 1e7 and not serials:
             return numbers, False, []
-        days = read_dates(table, name).values
+        days = read_dates(table, Column(name, "date")).values
     if days.count() <= len(table) / 2:
         raise InputError(f"--time {name} must hold dates, such as 2024-12-31, or whole numbers that count periods.")
     seconds = np.round(days.to_numpy() * DAY)
