@@ -4,10 +4,11 @@ import io
 import zipfile
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from payoff import InputError
+from payoff.tables.delimited import read_delimited
 from payoff.tables.read import read_table
 
 ROWS = [["name", "city", "spend"]] + [[f"n{row}", ["Málaga", "Köln"][row % 2], f"{row}.5"] for row in range(40)]
@@ -207,3 +208,40 @@ def test_any_text_survives_quoting(tmp_path, cells, separator):
     with (tmp_path / "t.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter=separator).writerows(rows)
     assert read_table(tmp_path / "t.csv", {}).cells["note"].to_list() == cells
+
+
+@pytest.mark.parametrize("width", [2, 3, 10])
+@pytest.mark.parametrize("spaced_quote", ["", ', "b"'])
+@given(st.lists(st.lists(st.sampled_from(["Hi", ", ", "\n", '"', "a, b, c, d, e, f, g, h, i, j"]), max_size=8)))
+@settings(max_examples=15)
+def test_prose_over_several_lines_is_read_whole(width, spaced_quote, pieces):
+    texts = ["Dear Ann,\nwell, yes, no\n", *("x" + "".join(each) for each in pieces)]
+    rows = [[*(f"c{at}" for at in range(width - 1)), "text"], *([*["1"] * (width - 1), text] for text in texts)]
+    csv.writer(written := io.StringIO(), lineterminator="\n").writerows(rows)
+    # A space before a quote sends the file down the careful path.
+    last = ",".join("1" * (width - 1)) + spaced_quote if spaced_quote else ""
+    table = read_delimited("t", (written.getvalue() + last).encode(), ",", True)
+    assert table.cells["text"].to_list() == texts + ["b"] * bool(spaced_quote)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '"x,3\nc,y,4\nd,z",5',
+        '"x,3\nc,y",4',
+        '"x,3\nc,"y",4',
+        '"x,3\nc,"y, z",4',
+        '"x,3\nc,"y",4\nd,"z,5',
+        'x,"3\nc,y,4',
+    ],
+)
+def test_a_stray_quote_is_named_whatever_closes_it(read, rows):
+    with pytest.raises(InputError, match=r"line 3 .* quote"):
+        read(f"name,city,spend\na,w,2\nb,{rows}\ne,v,6")
+
+
+@pytest.mark.parametrize("first", ["#", "# id", "#id", "% share"])
+@pytest.mark.parametrize("above", ["", "# Exported today\n"])
+def test_a_header_may_start_like_a_comment(read, first, above):
+    table = read(f"{above}{first},name\n1,Ann\n2,Bo\n")
+    assert (table.names, len(table)) == ([first, "name"], 2)

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,7 @@ from payoff.errors import InputError
 from payoff.tables.grid import Grid, table_from_grid
 from payoff.tables.layout import MOST_LINES_AROUND
 from payoff.tables.limits import MAX_CELL_CHARACTERS, check_shape
+from payoff.tables.quotes import are_paired, rows_between_strays, rows_never_closed, unclosed_quote
 from payoff.tables.ragged import with_ragged_rows_named
 from payoff.tables.table import Table
 
@@ -80,8 +81,9 @@ def split_more(name: str, data: bytes, separator: str, width: int, first_line: i
 def _split(
     name: str, data: bytes, separator: str, width: int, first_line: int, lines_before: int = 0, is_regular: bool = True
 ) -> tuple[Grid, Ints]:
-    is_regular = is_regular and separator != " " and f'{separator} "'.encode() not in data[:_SAMPLE_BYTES]
-    if is_regular and (grid := _split_quickly(data, separator, width, first_line)):
+    if f'{separator} "'.encode() in data[:_SAMPLE_BYTES]:
+        is_regular = is_regular and are_paired(np.frombuffer(data, np.uint8), separator)
+    if is_regular and separator != " " and (grid := _split_quickly(data, separator, width, first_line)):
         return replace(grid, lines=grid.lines + lines_before), np.zeros(0, int)
     return _split_carefully(name, data, separator, width, first_line, lines_before)
 
@@ -191,7 +193,7 @@ def _split_quickly(data: bytes, separator: str, width: int, first_line: int) -> 
     line_count = _count(body, "\n") + (not data.endswith(b"\n"))
     if has_quotes and cells.height < line_count:
         breaks = cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))).to_series().to_numpy()
-        if cells.filter(breaks > 0).select(_swallowed_rows(separator, width).any()).item():
+        if not are_paired(body, separator) or list(rows_between_strays(cells.filter(breaks > 0), separator)):
             return None
     if cells.height + breaks.sum() != line_count:
         return None
@@ -240,9 +242,11 @@ def _split_carefully(
         frame = pl.DataFrame([fields for _, fields in batch], schema=schema, orient="row")
         frames.append(frame.with_columns(pl.all().replace("", None)))
     cells = pl.concat(frames)
-    for line in np.array(lines)[cells.select(_swallowed_rows(separator, width)).to_series().to_numpy()][:1]:
-        raise _unclosed_quote(name, line)
-    return Grid(cells, np.array(lines), np.array(sizes) != width), np.array(lines)[np.array(sizes) < width]
+    grid = Grid(cells, np.array(lines), np.array(sizes) != width)
+    never_closed = rows_never_closed(cells, separator, data, grid.lines - lines_before)
+    for row in chain(never_closed, rows_between_strays(cells, separator)):
+        raise unclosed_quote(name, lines[row])
+    return grid, grid.lines[np.array(sizes) < width]
 
 
 def _widen_header(batch: list[Record], width: int) -> None:
@@ -257,17 +261,6 @@ def _fit_to_width(name: str, line: int, fields: list[str], width: int, separator
     if len(fields) > width:
         fields[width - 1 :] = [separator.join(fields[width - 1 :])]
     elif fields[-1].endswith("\n"):
-        raise _unclosed_quote(name, line)
+        raise unclosed_quote(name, line)
     else:
         fields.extend([""] * (width - len(fields)))
-
-
-def _swallowed_rows(separator: str, width: int) -> pl.Expr:
-    """Whether a cell holds a line break and then what looks like a whole row."""
-    fields = rf"\n([^\n\x{ord(separator):02x}]*\x{ord(separator):02x}){{{min(max(width - 1, 2), 200)}}}"
-    looks_like_rows = pl.all().str.contains(fields) & (pl.all().str.ends_with("\n") | pl.lit(width > 5))
-    return pl.any_horizontal(looks_like_rows.fill_null(False))
-
-
-def _unclosed_quote(name: str, line: int) -> InputError:
-    return InputError(f'line {line} of {name} opens a quote that runs over the next rows. Close or remove that ".')

@@ -98,7 +98,9 @@ def second_table(cells: pl.DataFrame, lines: Ints, headers: list[str]) -> int:
 
 def is_header(row: Row, below: list[Row]) -> bool:
     figures = [place for place in _figure_columns(below) if row[place]]
-    if any(_is_word(row[place]) for place in figures) or _names_periods(row, below, figures):
+    if any(_is_word(row[place]) or row[place] in ("#", "%") for place in figures) or _names_periods(
+        row, below, figures
+    ):
         return True
     if not below:
         return not any(map(_is_figure, row))

@@ -1,0 +1,55 @@
+"""Tell text that is quoted over several lines from a stray quote that has swallowed rows."""
+
+import csv
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from payoff.arrays import Ints
+from payoff.errors import InputError
+
+
+def unclosed_quote(name: str, line: int) -> InputError:
+    return InputError(f'line {line} of {name} opens a quote that runs over the next rows. Close or remove that ".')
+
+
+def are_paired(body: np.ndarray, separator: str) -> bool:
+    """Whether every quote in these bytes opens a field, closes one, or is doubled."""
+    quotes = np.flatnonzero(body == ord('"'))
+    beside = body.take(np.r_[quotes[::2] - 1, quotes[1::2] + 1], mode="clip")
+    return len(quotes) % 2 == 0 and bool(np.isin(beside, list(f'{separator}"\r\n'.encode())).all())
+
+
+def rows_never_closed(cells: pl.DataFrame, separator: str, data: bytes, lines: Ints) -> Iterator[int]:
+    """Rows with a row's worth of separators in a quote that is not properly closed. `lines` are of `data`, from 1."""
+    is_suspect = pl.all().str.contains("\n", literal=True) & (
+        pl.all().str.count_matches(separator, literal=True) >= cells.width - 1
+    )
+    suspects = cells.select(pl.any_horizontal(is_suspect)).to_series().arg_true()
+    text = data.split(b"\n") if len(suspects) else []
+    for row in suspects:
+        onward = (text[at].decode().rstrip(" \r") + "\n" for at in range(lines[row] - 1, len(text)))
+        try:
+            next(csv.reader(onward, delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            yield row
+
+
+def rows_between_strays(cells: pl.DataFrame, separator: str) -> Iterator[int]:
+    """Two stray quotes in one column pass for a pair, but each line between them is a whole row.
+
+    Prose has a space after its commas, and few of its line breaks fall so exactly.
+    """
+    for place, column in enumerate(cells):
+        is_broken = column.str.contains("\n", literal=True).fill_null(False)
+        if not is_broken.any():
+            continue
+        broken = column.filter(is_broken)
+        with_own_row = separator * place + broken + separator * (cells.width - 1 - place)
+        per_line = with_own_row.str.split("\n").list.eval(pl.element().str.count_matches(separator, literal=True))
+        marks, spaced = (broken.str.count_matches(mark, literal=True) for mark in (separator, separator + " "))
+        is_rows = (per_line.list.min() == cells.width - 1) & (per_line.list.max() == cells.width - 1)
+        is_rows &= (marks > 1) & (spaced == 0)
+        if is_rows.sum() > len(broken) / 2:
+            yield from is_broken.arg_true().filter(is_rows)
