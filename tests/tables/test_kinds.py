@@ -149,3 +149,18 @@ def test_pandas_polars_parquet_and_text_agree(tmp_path):
     seen = [[(field.kind, field.values.to_list()) for field in read_table(source, {}).fields()] for source in sources]
     assert all(each == seen[0] for each in seen)
     assert [kind for kind, _ in seen[0]] == ["number", "number", "category", "category", "date"]
+
+
+@pytest.mark.parametrize(
+    ("index", "kinds"),
+    [
+        ([7, 3, 3], {}),
+        (["Ann", "Bo", "Bo"], {"index": "id"}),
+        (pd.date_range("2024-01-01", periods=3), {"index": "date"}),
+        (pd.period_range("2024-01", periods=3, freq="M"), {"index": "date"}),
+        (pd.Index([7.5, 3, 3], name="size"), {"size": "number"}),
+    ],
+)
+def test_an_index_is_a_column_unless_it_only_numbers_the_rows(index, kinds):
+    table = read_table(pd.DataFrame({"x": [0.5, 1, 2]}, index=index), {})
+    assert {field.name: field.kind for field in table.fields()} == {**kinds, "x": "number"}

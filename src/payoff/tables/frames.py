@@ -1,13 +1,14 @@
 """Tables whose columns come already typed: Parquet, and pandas or Polars frames."""
 
 import io
+from dataclasses import replace
 from typing import Any, cast
 
 import polars as pl
 
 from payoff.errors import InputError
 from payoff.tables.limits import check_cell, check_shape
-from payoff.tables.table import Table, unique_names
+from payoff.tables.table import Overrules, Table, unique_names
 
 
 def read_parquet(name: str, data: bytes) -> Table:
@@ -27,10 +28,21 @@ def read_frame(name: str, frame: Any) -> Table:
         return table_from_columns(name, frame.columns, frame.get_columns())
     if not (hasattr(frame, "iloc") and hasattr(frame, "columns")):
         raise InputError(f"a table is a path, or a pandas or Polars frame, not a {type(frame).__name__}.")
-    if any(level is not None and level not in frame.columns for level in frame.index.names):
+    index = frame.index
+    is_labelled = not any(index.names) and _holds_labels(index)
+    if is_labelled or any(level is not None and level not in frame.columns for level in index.names):
         frame = frame.reset_index(allow_duplicates=True)
     columns = [_from_pandas(frame.iloc[:, place]) for place in range(frame.shape[1])]
-    return table_from_columns(name, [str(header) for header in frame.columns], columns)
+    table = table_from_columns(name, [str(header) for header in frame.columns], columns)
+    if is_labelled and index.inferred_type not in ("datetime64", "datetime", "date", "period"):
+        return replace(table, overrules=Overrules(declared=dict.fromkeys(table.names[: index.nlevels], "id")))
+    return table
+
+
+def _holds_labels(index: Any) -> bool:
+    """Names or dates, rather than the row numbers that are left after filtering, sorting or joining."""
+    levels = (index.get_level_values(level) for level in range(index.nlevels))
+    return any(level.inferred_type not in ("integer", "floating", "empty") for level in levels)
 
 
 def _from_pandas(column: Any) -> pl.Series:
