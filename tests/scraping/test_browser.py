@@ -1,5 +1,7 @@
+import signal
 import socket
 import sys
+import threading
 
 import pytest
 
@@ -59,3 +61,17 @@ def test_the_missing_extra_is_named(read, monkeypatch):
     monkeypatch.delitem(sys.modules, "payoff.methods.scraping.browser", raising=False)
     with pytest.raises(InputError, match=r'pip install "\.\[browser\]"'):
         read("", browser=True)
+
+
+def test_ctrl_c_cuts_a_stalled_script_short_and_keeps_the_rows(chromium, read, site):
+    def interrupt(_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    site.pages |= {"/2": "<script src=/slow.js></script>", "/slow.js": interrupt}
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        result = read("<p class=row>tea</p><a rel=next href=/2>on</a>", select=".row", follow=True, browser=True)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert "Stopped by you at page 2." in [finding.message for finding in result.findings]
+    assert [seen.path for seen in site.seen].count("/slow.js") == 1

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from email.message import Message
 from http.client import HTTPConnection, HTTPException, HTTPResponse, IncompleteRead, responses
 from http.cookiejar import CookieJar
+from ssl import SSLCertVerificationError
 from typing import Any
 from urllib import request as opening
 from urllib.error import HTTPError
@@ -72,8 +73,10 @@ def cause_of(error: Exception) -> str:
         return answered(error.code)
     if isinstance(error, IncompleteRead):
         return "the download was cut short"
+    if isinstance(reason := getattr(error, "reason", error), SSLCertVerificationError):
+        return f"its certificate is not trusted ({reason.verify_message}; SSL_CERT_FILE can name your own authority)"
     if isinstance(error, OSError):
-        return getattr(getattr(error, "reason", error), "strerror", None) or "the server did not answer"
+        return getattr(reason, "strerror", None) or "the server did not answer"
     return "the address or the answer is malformed"
 
 

@@ -5,8 +5,11 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from math import inf
+from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -30,6 +33,8 @@ _Done = TypeVar("_Done")
 
 # From an address and its HTML, to where the page ended up and its HTML then.
 Render = Callable[[str, bytes], tuple[str, bytes]]
+# Requests for the calling thread to make, where Ctrl-C can cut them short. None ends them.
+_Errands = SimpleQueue[tuple[Callable[[], web.Reply], Future[web.Reply]] | None]
 
 
 @contextmanager
@@ -39,21 +44,30 @@ def renderer(site: Site, awaited: str, unmet: dict[str, str]) -> Iterator[Render
     loop, scripts = asyncio.new_event_loop(), dict[str, web.Reply]()
     Thread(target=lambda: (loop.run_forever(), loop.close()), daemon=True).start()
 
-    def run(work: Coroutine[Any, Any, _Done], seconds: float | None = None) -> _Done:
-        future = asyncio.run_coroutine_threadsafe(work, loop)
+    def run(work: Coroutine[Any, Any, _Done], errands: _Errands | None = None) -> _Done:
+        future, errands = asyncio.run_coroutine_threadsafe(work, loop), errands or SimpleQueue()
+        future.add_done_callback(lambda _: errands.put(None))
         try:
-            return future.result(seconds)
+            for errand, outcome in iter(errands.get, None):
+                try:
+                    outcome.set_result(errand())
+                except Refused as refusal:
+                    outcome.set_exception(refusal)
+            return future.result()
         finally:
             future.cancel()
+
+    def render(address: str, html: bytes) -> tuple[str, bytes]:
+        visit = _Visit(site, address, html, unmet, scripts)
+        return run(visit.render(browser, awaited), visit.errands)
 
     playwright = run(async_playwright().start())
     try:
         browser = run(_launch(playwright))
-        yield lambda address, html: run(_Visit(site, address, html, unmet, scripts).render(browser, awaited))
+        yield render
     finally:
-        # After Ctrl-C, the loop may be in the middle of a long wait.
         with suppress(TimeoutError):
-            run(playwright.stop(), _CLOSING_SECONDS)
+            run(asyncio.wait_for(playwright.stop(), _CLOSING_SECONDS))
         loop.call_soon_threadsafe(loop.stop)
 
 
@@ -80,6 +94,8 @@ class _Visit:
     # Fetched once for the whole run.
     scripts: dict[str, web.Reply]
     fetched: dict[str, web.Reply] = field(default_factory=dict)
+    errands: _Errands = field(default_factory=SimpleQueue)
+    one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
     requests: int = 0
     last_request: float = 0
     # Moves on by the time that is spent in fetching, which has limits of its own.
@@ -140,27 +156,31 @@ class _Visit:
                 known = self.scripts if request.resource_type == "script" else self.fetched
                 if request.method != "GET":
                     raise Refused(f"it is a {request.method}, and scrape only reads.")
-                if request.url not in known:
-                    known[request.url] = self._fetch(request.url, request.headers)
+                async with self.one_at_a_time:
+                    if request.url not in known:
+                        known[request.url] = await self._fetch(request.url, request.headers)
             except Refused as refusal:
                 self.unmet[without_secrets(request.url)] = str(refusal)
                 return await route.abort()
             reply = known[request.url]
             await route.fulfill(body=reply.body, content_type=reply.headers.get("Content-Type"))
 
-    def _fetch(self, address: str, headers: dict[str, str]) -> web.Reply:
-        """It blocks the loop, so that a page's requests go one at a time."""
+    async def _fetch(self, address: str, headers: dict[str, str]) -> web.Reply:
         self.requests += 1
         if self.requests > _MOST_REQUESTS:
             raise Refused(f"the page has made {_MOST_REQUESTS} requests, the limit.")
-        start = time.monotonic()
         own = {
             name: value
             for name, value in headers.items()
             if name.startswith(("x-", "authorization")) or name == "accept"
         }
+        # The page's clock stands still meanwhile.
+        left, self.deadline, self.last_request = self.deadline - time.monotonic(), inf, inf
+        outcome = Future[web.Reply]()
+        outcome.set_running_or_notify_cancel()
+        self.errands.put((lambda: self.site.get(address, own), outcome))
         try:
-            return self.site.get(address, own)
+            return await asyncio.wrap_future(outcome)
         finally:
             self.last_request = time.monotonic()
-            self.deadline += self.last_request - start
+            self.deadline = self.last_request + left
