@@ -50,8 +50,13 @@ def merge_spellings(cells: pl.Series) -> pl.Series:
     """Give every cell of a category its commonest spelling, and make blanks null."""
     if (keys := plain_keys(cells)) is not None and len(set(keys.values()).difference(BLANK_IN_TEXT)) == len(keys):
         return cells
-    counts = cells.drop_nulls().alias("cell").value_counts(name="rows")
-    counts = counts.with_columns(key=category_keys(counts["cell"]))
+    distinct = cells.unique().drop_nulls()
+    counts = pl.DataFrame({"cell": distinct, "key": category_keys(distinct)})
+    # Counting is slow, and only needed where spellings compete.
+    if counts["key"].n_unique() == len(distinct):
+        counts = counts.with_columns(rows=1)
+    else:
+        counts = counts.join(cells.alias("cell").value_counts(name="rows"), on="cell")
     commonest = pl.col("cell").sort_by(["rows", "cell"], descending=[True, False]).first().over("key")
     counts = counts.with_columns(label=pl.when(~pl.col("key").is_in(BLANK_IN_TEXT)).then(commonest.str.strip_chars()))
     changed = counts.filter(pl.col("label").ne_missing(pl.col("cell")))

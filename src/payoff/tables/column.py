@@ -90,4 +90,7 @@ def looked_up(cells: pl.Series, keys: pl.Series, values: pl.Series) -> pl.Series
     """Each cell's value by its key, or null. Parsing only the distinct cells this way is much the faster."""
     if keys.is_empty():
         return values.clear(len(cells))
+    # With few keys, this is twice as quick as replacing.
+    if cells.dtype == keys.dtype == pl.String and len(keys) * 100 < len(cells) and not keys.has_nulls():
+        return values.gather(cells.cast(pl.Enum(keys), strict=False).to_physical()).alias(cells.name)
     return cells.replace_strict(keys, values, default=None, return_dtype=values.dtype)

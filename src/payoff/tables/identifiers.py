@@ -12,7 +12,7 @@ _ENTITY_WORDS = {
     *("person", "employee", "household", "policy", "visitor", "borrower", "applicant", "student", "email"),
 }
 _NEARLY_ALL = 0.9
-_FEWEST_ENTITIES = 20
+FEWEST_ENTITIES = 20
 
 
 def name_words(name: str) -> list[str]:
@@ -44,11 +44,11 @@ def why_identifier(name: str, values: pl.Series, distinct: int) -> str | None:
     """The reason to think that these whole numbers or short texts identify rows, or None."""
     filled = values.count()
     is_text = values.dtype == pl.String
-    if distinct >= _FEWEST_ENTITIES and names_an_entity(name, is_text=is_text):
+    if distinct >= FEWEST_ENTITIES and names_an_entity(name, is_text=is_text):
         return "its name says whom each row is about"
     if distinct < _NEARLY_ALL * filled or filled < 2:
         return None
-    if set(name_words(name)[-1:]) & _ID_WORDS or (is_text and filled >= _FEWEST_ENTITIES):
+    if set(name_words(name)[-1:]) & _ID_WORDS or (is_text and filled >= FEWEST_ENTITIES):
         return "nearly every row has its own value"
     if is_text:
         return None

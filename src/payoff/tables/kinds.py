@@ -13,7 +13,13 @@ from payoff.tables import dates
 from payoff.tables.categories import BLANK_IN_TEXT, MAY_BE_ANSWERS, category_keys, is_blank_mark, merge_spellings
 from payoff.tables.column import Column, Field, looked_up
 from payoff.tables.few_dates import few_plain_days
-from payoff.tables.identifiers import is_named_as_code, is_named_as_date, names_an_entity, why_identifier
+from payoff.tables.identifiers import (
+    FEWEST_ENTITIES,
+    is_named_as_code,
+    is_named_as_date,
+    names_an_entity,
+    why_identifier,
+)
 from payoff.tables.numbers import THOUSANDS_LIKE, plain_numbers, spell_numbers
 from payoff.tables.ranks import ranked_field
 
@@ -108,7 +114,7 @@ def _read(column: Column, cells: pl.Series, habits: Habits) -> Field:
 def _like_numbers(sample: pl.Series) -> bool:
     if plain_numbers(sample) is not None:
         return True
-    if sample.str.contains(r"\d").sum() < len(sample) / 2:
+    if sample.str.contains(r"^[^a-z\d]*\d").sum() < len(sample) / 2:
         return False
     return min(values.null_count() for values in spell_numbers(sample).by_mark.values()) <= len(sample) / 2
 
@@ -244,7 +250,9 @@ def _text_field(name: str, cells: pl.Series) -> Field:
         varied or len(text) < 1000 or names_an_entity(name, is_text=True)
     ):
         tidy = _tidy(text)
-        if why := why_identifier(name, tidy, tidy.n_unique() - tidy.has_nulls()):
+        # Where the name says whom rows are about, a glance shows enough different values.
+        seen = glance(tidy).n_unique() if names_an_entity(name, is_text=True) else 0
+        if why := why_identifier(name, tidy, seen if seen >= FEWEST_ENTITIES else tidy.n_unique() - tidy.has_nulls()):
             return Field(Column(name, "id"), tidy, why)
     return Field(Column(name, "category"), merge_spellings(text), "text that repeats")
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -121,11 +121,12 @@ class Table:
                 self._fields[column] = read_field(column, self._cells_of(name), self._habits)
         return self._fields[column]
 
-    def fields(self) -> list[Field]:
-        if any(name not in self._fields for name in self.names):
+    def fields(self, names: Sequence[str] | None = None) -> list[Field]:
+        names = self.names if names is None else names
+        if any(name not in self._fields for name in names):
             with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-                return list(pool.map(self.typed, self.names))
-        return [self._fields[name] for name in self.names]
+                return list(pool.map(self.typed, names))
+        return [self._fields[name] for name in names]
 
     def all_findings(self) -> list[Finding]:
         """What reading noticed, in the layout and in every column typed so far."""
