@@ -165,3 +165,30 @@ def test_a_pivot_whose_totals_would_mislead_is_refused(sql):
 def test_an_option_that_a_join_cannot_honour_is_not_dropped_in_silence(option, remedy):
     with pytest.raises(payoff.InputError, match=remedy):
         payoff.query("SELECT count(*) FROM t1 JOIN t2 USING (plan)", SALES, SALES, **option)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT sum(PAID) FROM t",
+        'SELECT sum(o."Paid") FROM t o JOIN t USING (shop)',
+        "SELECT sum(#2) FROM t",
+        "SELECT sum(b) FROM t AS u(a, b)",
+        "SELECT sum(COLUMNS('^P')) FROM t",
+        "SELECT sum(t['Paid']) FROM t",
+        "SELECT count(*) * 3 FROM t NATURAL JOIN t AS u",
+        "SELECT count(*) * 3 FROM query_table('t') u WHERE u['Paid'] > 0",
+        "SELECT avg::DOUBLE * 2 FROM (SUMMARIZE t) WHERE column_name = 'Paid'",
+        "SELECT a + b FROM (PIVOT t ON shop USING sum(paid))",
+        "SELECT sum(v) FROM t UNPIVOT (v FOR k IN (paid))",
+    ],
+)
+def test_a_column_is_read_however_the_query_reaches_it(sql):
+    table = pl.DataFrame({"shop": ["a", "b"], "Paid": ["$2", "$4"]})
+    assert [*payoff.query(sql, {"t": table}).tables["first_rows"][0].values()] == [6]
+
+
+def test_columns_that_a_query_leaves_alone_are_not_typed():
+    table = pl.DataFrame({"shop": ["a", "b"], "day": ["01/02/2024", "03/04/2024"]})
+    assert not payoff.query("SELECT shop, count(*) FROM t1 GROUP BY 1", table).findings
+    assert payoff.query("SELECT day FROM t1", table).findings

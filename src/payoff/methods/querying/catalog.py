@@ -72,8 +72,9 @@ def _check_reading(sources: Mapping[str, Source], options: Reading) -> None:
             raise InputError(f"--{option} is for one table, and there are {len(sources)}. Write it in the {clause}.")
 
 
-def typed_frames(tables: Mapping[str, Table]) -> dict[str, pl.DataFrame]:
-    columns = {name: [_typed(table, field) for field in table.fields()] for name, table in tables.items()}
+def typed_frames(tables: Mapping[str, Table], wanted: set[str] | None) -> dict[str, pl.DataFrame]:
+    """Columns that are not `wanted` are blank. They are there for DuckDB to suggest, after a slip of spelling."""
+    columns = {name: _typed_columns(table, wanted) for name, table in tables.items()}
     # Codes that are plain whole numbers should sort as numbers, unless they may be joined to ones such as 007.
     whole = {
         (name, cells.name): None if cells.name in tables[name].overrules.kinds else _as_whole_numbers(cells)
@@ -88,6 +89,15 @@ def typed_frames(tables: Mapping[str, Table]) -> dict[str, pl.DataFrame]:
         )
         for name, table in columns.items()
     }
+
+
+def _typed_columns(table: Table, wanted: set[str] | None) -> list[pl.Series]:
+    # DuckDB calls the second of two names that differ in case `name_1`.
+    is_all = wanted is None or len(set(map(str.casefold, table.names))) < len(table.names)
+    fields = table.fields([name for name in table.names if is_all or name.casefold() in (wanted or ())])
+    typed = {field.name: _typed(table, field) for field in fields}
+    blank = pl.Series(dtype=pl.Boolean).clear(len(table))
+    return [typed.get(name, blank.alias(name)) for name in table.names]
 
 
 def _typed(table: Table, field: Field) -> pl.Series:
@@ -116,5 +126,8 @@ def _holds_codes(field: Field, stored: pl.Series) -> bool:
 
 def _as_whole_numbers(cells: pl.Series) -> pl.Series | None:
     text = cells.alias("cell")
-    numbers = text.cast(pl.Int64, strict=False)
-    return numbers.alias(cells.name) if numbers.count() and numbers.cast(pl.String).equals(text) else None
+    for part in (glance(text), text):
+        numbers = part.cast(pl.Int64, strict=False)
+        if not numbers.count() or not numbers.cast(pl.String).equals(part):
+            return None
+    return numbers.alias(cells.name)

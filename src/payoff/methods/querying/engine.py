@@ -10,7 +10,9 @@ import polars as pl
 
 from payoff import words
 from payoff.errors import InputError
-from payoff.tables.table import unique_names
+from payoff.methods.querying.catalog import typed_frames
+from payoff.methods.querying.syntax import named_columns, parsed
+from payoff.tables.table import Table, unique_names
 
 MOST_CELLS = 200_000_000
 _SEALED: dict[str, str | bool | int | float | list[str]] = {
@@ -36,11 +38,12 @@ class _Stream:
 
 
 @contextmanager
-def sealed_database(frames: Mapping[str, pl.DataFrame]) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Inside it, an error in the SQL is an InputError."""
+def sealed_database(tables: Mapping[str, Table], sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
+    """With as much of the tables as `sql` reads. Inside it, an error in the SQL is an InputError."""
     with duckdb.connect(config=_SEALED) as database:
         database.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET lock_configuration = true")
         database.execute("SELECT setseed(0)").fetchall()
+        frames = typed_frames(tables, named_columns(parsed(database, sql)))
         for name, frame in frames.items():
             database.register(name, _Stream(frame))
         try:

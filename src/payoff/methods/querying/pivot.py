@@ -1,7 +1,5 @@
 """A grouped query as a cross-table. Totals are worked out from the rows, so those of averages are right too."""
 
-import json
-from collections.abc import Iterator
 from typing import Any
 
 import duckdb
@@ -9,13 +7,13 @@ import polars as pl
 
 from payoff.errors import InputError
 from payoff.methods.querying.engine import run_select
+from payoff.methods.querying.syntax import Node, nodes, parsed, unparsed
 from payoff.tables.table import unique_names
 
 TOTAL, BLANK = "Total", "(blank)"
 MOST_ACROSS, MOST_CELLS = 500, 1_000_000
 _EXAMPLE = "SELECT region, plan, avg(amount) FROM orders GROUP BY region, plan"
 
-_Node = dict[str, Any]
 # A label's place in the order (a value, a blank, or a total), and the label.
 _Label = tuple[int, Any]
 _TOTAL: _Label = (2, TOTAL)
@@ -24,7 +22,7 @@ _TOTAL: _Label = (2, TOTAL)
 def cross_table(database: duckdb.DuckDBPyConnection, sql: str) -> tuple[pl.DataFrame, list[str]]:
     """The cross-table, and the query's columns: those that run down, the one that runs across, and the figure."""
     plain = run_select(database, sql)
-    tree = _parsed(database, sql)
+    tree = parsed(database, sql)
     node = _grouped_select(tree, plain)
     depth = plain.width - 2
     if (across := plain.to_series(depth).alias("cell").n_unique()) > MOST_ACROSS:
@@ -36,7 +34,7 @@ def cross_table(database: duckdb.DuckDBPyConnection, sql: str) -> tuple[pl.DataF
         raise InputError(f"the cross-table would have over {MOST_CELLS:,} cells. Slice it with WHERE, or drop --pivot.")
     is_ordered = bool(node["modifiers"])
     _add_totals(database, node, depth)
-    totalled = run_select(database, _scalar(database, "SELECT json_deserialize_sql(?)", json.dumps(tree)))
+    totalled = run_select(database, unparsed(database, tree))
 
     lines: dict[tuple[_Label, ...], dict[_Label, Any]] = {}
     for *labels, figure, pooled in totalled.iter_rows():
@@ -63,16 +61,7 @@ def _in_query_order(lines: list[tuple[_Label, ...]], plain: pl.DataFrame) -> lis
     return sorted(lines, key=lambda line: [first_seen.get(line[: at + 1], plain.height) for at in range(len(line))])
 
 
-def _scalar(database: duckdb.DuckDBPyConnection, sql: str, value: str) -> str:
-    # A bound parameter would have DuckDB import pandas.
-    return database.sql(sql.replace("?", str(duckdb.ConstantExpression(value)))).fetchall()[0][0]
-
-
-def _parsed(database: duckdb.DuckDBPyConnection, sql: str) -> _Node:
-    return json.loads(_scalar(database, "SELECT json_serialize_sql(?)", sql))
-
-
-def _grouped_select(tree: _Node, plain: pl.DataFrame) -> _Node:
+def _grouped_select(tree: Node, plain: pl.DataFrame) -> Node:
     node = tree["statements"][0]["node"] if tree.get("statements") else {}
     is_grouped = len(node.get("group_sets", ())) == 1 or node.get("aggregate_handling") == "FORCE_AGGREGATES"
     if not is_grouped or not 3 <= plain.width == len(node["select_list"]) or plain[:, :-1].is_duplicated().any():
@@ -80,7 +69,7 @@ def _grouped_select(tree: _Node, plain: pl.DataFrame) -> _Node:
             f"--pivot needs what runs down, what runs across and one figure, grouped by all but the last: {_EXAMPLE}"
         )
     is_cut = node["having"] or node["qualify"] or any(each["type"] != "ORDER_MODIFIER" for each in node["modifiers"])
-    if is_cut or "WINDOW" in _classes(node["select_list"]):
+    if is_cut or any(each.get("class") == "WINDOW" for each in nodes(node["select_list"])):
         raise InputError(
             "with HAVING, LIMIT, DISTINCT or OVER, the totals of --pivot would not match its cells. "
             "Slice with WHERE, or move that part into a subquery."
@@ -90,17 +79,10 @@ def _grouped_select(tree: _Node, plain: pl.DataFrame) -> _Node:
     return node
 
 
-def _classes(part: Any) -> Iterator[str]:
-    if isinstance(part, dict):
-        yield part.get("class", "")
-    for inner in part.values() if isinstance(part, dict) else part if isinstance(part, list) else ():
-        yield from _classes(inner)
-
-
-def _add_totals(database: duckdb.DuckDBPyConnection, node: _Node, depth: int) -> None:
+def _add_totals(database: duckdb.DuckDBPyConnection, node: Node, depth: int) -> None:
     """Group at every level, with a last column whose bits say which labels a row pools."""
     down = ", ".join(str(place + 1) for place in range(depth))
-    pattern = _parsed(database, f"SELECT GROUPING(x) GROUP BY ROLLUP({down}), ROLLUP({depth + 1})")
+    pattern = parsed(database, f"SELECT GROUPING(x) GROUP BY ROLLUP({down}), ROLLUP({depth + 1})")
     pattern = pattern["statements"][0]["node"]
     (pooled,) = pattern["select_list"]
     pooled["children"] = [{**label, "alias": ""} for label in node["select_list"][:-1]]

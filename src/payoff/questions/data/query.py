@@ -25,7 +25,7 @@ def query(sql: str, *table: Source, **options: Unpack[QueryOptions]) -> Result:
     Example: payoff query "SELECT region, sum(total) FROM orders JOIN shops USING (shop) GROUP BY 1" orders.csv
     shops.csv
     """
-    from payoff.methods.querying.catalog import name_sources, read_tables, typed_frames
+    from payoff.methods.querying.catalog import name_sources, read_tables
     from payoff.methods.querying.engine import run_select, sealed_database
     from payoff.methods.querying.pivot import cross_table
     from payoff.questions.data.query_presenting import present_answer
@@ -34,6 +34,6 @@ def query(sql: str, *table: Source, **options: Unpack[QueryOptions]) -> Result:
         raise InputError('the SQL comes first, as text: query("SELECT * FROM t1", frame).')
     sources = name_sources(table)
     tables = read_tables(sources, options)
-    with sealed_database(typed_frames(tables)) as database:
+    with sealed_database(tables, sql) as database:
         answer, pivoted = cross_table(database, sql) if options.get("pivot") else (run_select(database, sql), [])
     return present_answer(answer, pivoted, tables, sources.values(), is_written="out" in options or "rows" in options)
