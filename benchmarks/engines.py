@@ -1,7 +1,9 @@
 """Real databases to run exported queries on, for the tests and the benchmarks."""
 
 import os
+import secrets
 import shutil
+import socket
 import sqlite3
 import subprocess
 import tempfile
@@ -20,29 +22,38 @@ _TYPES = {pl.Int64: "BIGINT", pl.Float64: "FLOAT8", pl.Boolean: "BOOLEAN", pl.Da
 
 
 @contextmanager
-def connections(initdb: str) -> Iterator[dict[str, Any]]:
-    """PostgreSQL is a server of our own, with a socket in its own folder and no port."""
+def postgresql_server(initdb: str, user: str, password: str) -> Iterator[dict[str, Any]]:
+    """A server of our own on loopback, as the keywords that log in to it."""
     # PostgreSQL will not run as root.
-    user = "postgres" if os.geteuid() == 0 else None
+    owner = "postgres" if os.geteuid() == 0 else None
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        host, port = probe.getsockname()
     with tempfile.TemporaryDirectory() as folder:
 
         def run(program: str, *arguments: str) -> None:
             command = [Path(initdb).parent / program, "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, capture_output=True)
+            subprocess.run(command, cwd=folder, user=owner, check=True, capture_output=True)
 
-        if user:
-            shutil.chown(folder, user)
-        run("initdb", "--no-sync", "-U", "payoff", "-A", "trust", "-E", "UTF8")
-        run("pg_ctl", "start", "-l", "log", "-o", f"-F -h '' -k {folder}")
+        Path(folder, "password").write_text(password)
+        if owner:
+            shutil.chown(folder, owner)
+        run("initdb", "--no-sync", "-U", user, "-A", "scram-sha-256", "--pwfile", "password", "-E", "UTF8")
+        run("pg_ctl", "start", "-l", "log", "-o", f"-F -h {host} -p {port} -k ''")
         try:
-            with (
-                closing(sqlite3.connect(":memory:")) as lite,
-                psycopg.connect(host=folder, user="payoff", dbname="postgres", autocommit=True) as server,
-                duckdb.connect() as duck,
-            ):
-                yield dict(zip(ENGINES, (lite, server, duck), strict=True))
+            yield {"host": host, "port": port, "user": user, "password": password, "dbname": "postgres"}
         finally:
             run("pg_ctl", "stop", "-m", "immediate")
+
+
+@contextmanager
+def connections(initdb: str) -> Iterator[dict[str, Any]]:
+    with (
+        postgresql_server(initdb, "payoff", secrets.token_hex()) as login,
+        closing(sqlite3.connect(":memory:")) as lite,
+        psycopg.connect(**login, autocommit=True) as server,
+        duckdb.connect() as duck,
+    ):
+        yield dict(zip(ENGINES, (lite, server, duck), strict=True))
 
 
 def load(connection: Any, frame: pl.DataFrame, table: str = "customers") -> None:

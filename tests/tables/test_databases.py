@@ -1,14 +1,10 @@
-import os
 import shutil
-import socket
 import sqlite3
-import subprocess
-import tempfile
 from contextlib import closing
-from pathlib import Path
 
 import psycopg
 import pytest
+from engines import INITDB, postgresql_server
 from samples import MONEY, customers
 
 import payoff
@@ -37,31 +33,10 @@ def sqlite(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def postgresql(need_program):
-    """A server of our own, on loopback."""
-    programs = Path(need_program("initdb", *map(str, Path("/usr/lib/postgresql").glob("*/bin/initdb")))).parent
-    # PostgreSQL will not run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
-
-        def run(program, *arguments):
-            command = [programs / program, "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, capture_output=True)
-
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-        Path(folder, "password").write_text(PASSWORD)
-        if user:
-            shutil.chown(folder, user)
-        run("initdb", "--no-sync", "-U", "ann", "-A", "scram-sha-256", "--pwfile", "password", "-E", "UTF8")
-        run("pg_ctl", "start", "-l", "log", "-o", f"-F -h 127.0.0.1 -p {port} -k ''")
-        try:
-            login = {"host": "127.0.0.1", "port": port, "user": "ann", "password": PASSWORD, "dbname": "postgres"}
-            with psycopg.connect(**login) as connection:
-                fill(connection, "%s")
-            yield f"postgresql://ann:{PASSWORD}@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "stop", "-m", "immediate")
+    with postgresql_server(need_program(*INITDB), "ann", PASSWORD) as login:
+        with psycopg.connect(**login) as connection:
+            fill(connection, "%s")
+        yield f"postgresql://ann:{PASSWORD}@127.0.0.1:{login['port']}/postgres"
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
