@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import payoff
 from payoff.methods.mapping import outlines, projection
+from payoff.methods.mapping.enclosing import enclosing_shapes
 from payoff.methods.mapping.shading import shade
 from payoff.results import maps
 from payoff.tables.formats.shapes import Rings, read_shapes
@@ -253,3 +254,18 @@ def test_keys_and_blanks_as_other_programs_write_them(tmp_path):
     shapes = geojson(tmp_path, fields={"code": [100000, 6.0, "007"], "area": [float("nan"), 1, 2]})
     result = payoff.map(pl.DataFrame({"code": ["1e+05", "06", "7.0"]}), shapes, id="code")
     assert result.rows["rows"].to_list() == [1, 1, 1]
+
+
+def test_points_are_totalled_in_the_region_that_holds_them(tmp_path):
+    # The third is in the hole, and the fourth on the border.
+    shops = pl.DataFrame({"lon": [10.5, 13.5, 12, 14, 15, 20], "lat": 42.0, "sales": [1, 2, 4, 8, 16, 32]})
+    result = payoff.map(shops, shapefile(tmp_path), column="sales", shade=True, key="code", out=tmp_path / "out")
+    assert {row["key"]: row["value"] for row in result.tables["regions"]} == {"06": 3, "01": 24, "53": None}
+    assert [row["key"] for row in result.tables["unmatched_rows"]] == ["Row 3", "Row 6"]
+
+
+@given(st.integers(0, 100))
+def test_a_diamond_holds_the_points_near_its_middle(seed):
+    points = np.random.default_rng(seed).uniform(-1.2, 1.2, (200, 2))
+    diamond = Rings(np.array([[1.0, 0], [0, 1], [-1, 0], [0, -1]]), np.array([4]), np.array([0]), np.array([False]))
+    assert ((enclosing_shapes(diamond, points) == 0) == (np.abs(points).sum(1) < 1)).all()

@@ -52,13 +52,16 @@ def loosely(key: str) -> str:
     return number[1] if number else key
 
 
-def match_keys(column: str, keys: list[str], shapes: Shapes, given: str | None) -> Match:
+def key_field(shapes: Shapes, given: str) -> str:
     fields = shapes.fields.columns
-    if given is not None:
-        fields = [given] if given in fields else [field for field in fields if field.casefold() == given.casefold()]
-        if not fields:
-            hint = suggest(given, shapes.fields.columns, "fields")
-            raise InputError(f'no field "{given}" in {shapes.name} (named by --key). {hint}')
+    found = given if given in fields else next((each for each in fields if each.casefold() == given.casefold()), None)
+    if found is None:
+        raise InputError(f'no field "{given}" in {shapes.name} (named by --key). {suggest(given, fields, "fields")}')
+    return found
+
+
+def match_keys(column: str, keys: list[str], shapes: Shapes, given: str | None) -> Match:
+    fields = shapes.fields.columns if given is None else [key_field(shapes, given)]
     loose = {key: loosely(key) for key in keys}
     matches = [_match(shapes.fields.get_column(field), loose) for field in fields]
     most = max((len(match.keys) for match in matches), default=0)

@@ -9,6 +9,7 @@ import polars as pl
 from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
+from payoff.methods.mapping.keys import as_keys
 from payoff.methods.mapping.values import Shown
 from payoff.tables.column import Column
 from payoff.tables.table import Table
@@ -25,6 +26,8 @@ class Places:
     rows: Ints
     degrees: Floats
     unplaced: Ints
+    # What every row of the table is called.
+    labels: pl.Series
 
 
 def columns_named_as(table: Table, axis: str) -> list[str]:
@@ -32,13 +35,16 @@ def columns_named_as(table: Table, axis: str) -> list[str]:
     return [name for name in table.names if re.search(rf"\b({_NAMED[axis]})\b", spaced[name])]
 
 
-def find_places(table: Table, latitude: str | None, longitude: str | None) -> Places:
+def find_places(table: Table, latitude: str | None, longitude: str | None, label: str | None) -> Places:
     (north, y), (east, x) = _degrees(table, "latitude", latitude), _degrees(table, "longitude", longitude)
     # Exports write 0, 0 for an address that was not found.
     is_placed = np.isfinite(x + y) & ((x != 0) | (y != 0)) & table.sound_rows()
     if not is_placed.any():
         raise InputError(f"no row has both {north} and {east}. Name the columns with --latitude and --longitude.")
-    return Places((north, east), np.flatnonzero(is_placed), np.c_[x, y][is_placed], np.flatnonzero(~is_placed))
+    labels = "Row " + pl.int_range(1, len(table) + 1, eager=True).cast(pl.String)
+    if label is not None:
+        labels = as_keys(table.cells.get_column(table.resolve(label, "--id"))).fill_null(labels)
+    return Places((north, east), np.flatnonzero(is_placed), np.c_[x, y][is_placed], np.flatnonzero(~is_placed), labels)
 
 
 def _degrees(table: Table, axis: str, given: str | None) -> tuple[str, Floats]:

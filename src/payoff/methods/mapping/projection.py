@@ -32,7 +32,7 @@ def flatten(shapes: Shapes | None, degrees: Floats, has_value: Mask | None = Non
         _fit(points)
         return Flat(None, points)
     is_in_degrees, rings = shapes.is_in_degrees, shapes.rings
-    points = degrees if is_in_degrees or not len(degrees) else _in_system_of(shapes, degrees)
+    points = in_system_of(shapes, degrees)
     if shapes.fields.height > _MANY_SHAPES:
         rings = _around(rings, points, has_value)
     both = np.concatenate([rings.points, points])
@@ -88,7 +88,9 @@ def equal_earth(across: Floats, up: Floats) -> Floats:
     return np.column_stack([2 / np.sqrt(3) * across * np.cos(angle) / height.deriv()(angle), height(angle)])
 
 
-def _in_system_of(shapes: Shapes, degrees: Floats) -> Floats:
+def in_system_of(shapes: Shapes, degrees: Floats) -> Floats:
+    if not len(degrees) or shapes.is_in_degrees:
+        return degrees
     cause = f"{shapes.name} is not in degrees"
     try:
         import pyproj

@@ -17,6 +17,7 @@ class MapOptions(Reading, Output, total=False):
     key: Annotated[str, "FIELD", "The field of SHAPES that holds the values of --id. Found by default."]
     latitude: Annotated[str, "COL", "Plot points, with this latitude in degrees. Found by its name by default."]
     longitude: Annotated[str, "COL", "Their longitude."]
+    shade: Annotated[bool, "", "Put each point in the region of SHAPES that holds it, and shade the regions."]
 
 
 @question
@@ -30,7 +31,7 @@ def map(table: Source, shapes: Place | None = None, **options: Unpack[MapOptions
     Example: payoff map sales.csv states.shp --id state --column revenue --out sales-map
     """
     from payoff.methods.mapping.places import columns_named_as, find_places
-    from payoff.methods.mapping.regions import join_regions
+    from payoff.methods.mapping.regions import join_points, join_regions
     from payoff.methods.mapping.values import choose_values
     from payoff.questions.data.map_presenting.points import present_points
     from payoff.questions.data.map_presenting.regions import present_regions
@@ -39,22 +40,26 @@ def map(table: Source, shapes: Place | None = None, **options: Unpack[MapOptions
 
     if not isinstance(shapes, str | os.PathLike | None):
         raise InputError(f"shapes is the path of a shapefile or of GeoJSON, not a {type(shapes).__name__}.")
+    if options.get("shade") and shapes is None:
+        raise InputError("--shade needs regions. Give a shapefile or GeoJSON after the table.")
     with progress_bar() as progress:
         progress("Reading the shapes", 0.1)
         outlines = None if shapes is None else read_shapes(os.fspath(shapes))
         progress("Reading the table", 0.5)
         rows = read_table(table, options)
         shown = choose_values(rows, options.get("column"), options.get("combine"))
-        has_degrees = bool(options.keys() & {"latitude", "longitude"})
+        has_degrees = bool(options.keys() & {"latitude", "longitude"} or options.get("shade"))
         if outlines is not None and not has_degrees:
             if "id" in options:
                 joined = join_regions(rows, options["id"], shown, outlines, options.get("key"))
                 return present_regions(rows, outlines, shown, joined, options)
             if not columns_named_as(rows, "latitude"):
                 raise InputError("name the column that holds each row's region with --id, or plot with --latitude.")
-        if "key" in options:
-            raise InputError(
-                "--key joins rows to regions, and these would be points. Give SHAPES and --id, or drop it."
-            )
-        places = find_places(rows, options.get("latitude"), options.get("longitude"))
+        if "key" in options and not options.get("shade"):
+            raise InputError("--key is for regions, and these would be points. Give SHAPES and --id or --shade.")
+        places = find_places(rows, options.get("latitude"), options.get("longitude"), options.get("id"))
+        if outlines is not None and options.get("shade"):
+            progress("Finding each point's region", 0.7)
+            joined = join_points(rows, places, shown, outlines, options.get("key"))
+            return present_regions(rows, outlines, shown, joined, options)
         return present_points(rows, outlines, shown, places, options.get("id"), options)

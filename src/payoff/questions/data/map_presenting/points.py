@@ -7,7 +7,6 @@ from payoff import words
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
-from payoff.methods.mapping.keys import as_keys
 from payoff.methods.mapping.outlines import simplify
 from payoff.methods.mapping.places import Places, as_dots
 from payoff.methods.mapping.projection import flatten
@@ -25,10 +24,7 @@ from payoff.tables.table import Table
 def present_points(
     table: Table, shapes: Shapes | None, shown: Shown, places: Places, label: str | None, output: Output
 ) -> Result:
-    names = "Row " + pl.int_range(1, len(table) + 1, eager=True).cast(pl.String)
-    if label is not None:
-        names = as_keys(table.cells.get_column(table.resolve(label, "--id"))).fill_null(names)
-    flat = flatten(shapes, places.degrees)
+    names, flat = places.labels, flatten(shapes, places.degrees)
     dots, placed = as_dots(flat.points, shown, places.rows, names), len(places.rows)
     if not dots["value"].count():
         raise InputError(f"{shown.column} is blank in every row that has a place. Name another with --column.")
@@ -73,7 +69,7 @@ def present_points(
         first = ranked[0].bars[0]
         lead = "The highest {} is {}, at {}." if shown.is_number else "The most common {0} is {2}, with {1}."
         headline += " " + lead.format(shown.column, first.text, first.label)
-    further = "Next, colour by another --column." if shapes else "Next, give a file of shapes to draw borders behind."
+    further = "Next, add --shade to total by region." if shapes else "Next, give a file of shapes to draw borders."
     return Result(
         headline=headline,
         figures={"rows": Estimate(placed), "unmatched_rows": Estimate(len(places.unplaced))},

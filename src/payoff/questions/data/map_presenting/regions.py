@@ -95,8 +95,9 @@ def _empty_names(empty: pl.DataFrame) -> list[str]:
 
 
 def _unmatched(joined: Joined, empty: pl.DataFrame) -> Iterator[Prose]:
+    lost = "Rows" if joined.by_place else f"Values of {joined.column}"
     for title, listed, total in (
-        (f"Values of {joined.column} with no region", _lost_keys(joined), joined.unmatched.height),
+        (f"{lost} with no region", _lost_keys(joined), joined.unmatched.height),
         ("Regions with no row", _empty_names(empty), empty.height),
     ):
         if total:
@@ -106,17 +107,18 @@ def _unmatched(joined: Joined, empty: pl.DataFrame) -> Iterator[Prose]:
 
 def _findings(shapes: Shapes, shown: Shown, joined: Joined, empty: pl.DataFrame) -> Iterator[Finding]:
     column, field, regions = joined.column, joined.match.field, joined.regions
+    columns = () if joined.by_place else (column,)
     if lost := int(joined.unmatched["rows"].sum()):
         listed = words.listed(_lost_keys(joined), total=joined.unmatched.height)
-        message = f"Left {words.count(lost, 'row')} off the map, with a {column} that is not in {field}: {listed}."
-        yield Finding("unmatched-rows", message, (column,))
+        cause = f"with no place inside {shapes.name}" if joined.by_place else f"with a {column} that is not in {field}"
+        yield Finding("unmatched-rows", f"Left {words.count(lost, 'row')} off the map, {cause}: {listed}.", columns)
     if empty.height:
         listed = words.listed(_empty_names(empty), total=empty.height)
         yield Finding("unmatched-regions", f"No row falls in {words.count(empty.height, 'region')}: {listed}.")
     if blank := regions.filter(pl.col("rows") > 0, pl.col("value").is_null())["name"].to_list():
         yield Finding("blank-regions", f"{shown.column} is blank for {words.listed(blank)}.", (shown.column or "",))
     twins = joined.shapes.filter(pl.col("key").is_duplicated(), pl.col("rows") > 0)["key"].unique(maintain_order=True)
-    if len(twins):
+    if len(twins) and not joined.by_place:
         message = (
             f"Several shapes have the same {field}, and are shaded as one region: {words.listed(twins.to_list())}. "
             "If they are different places, name a column of codes with --id."
@@ -125,6 +127,7 @@ def _findings(shapes: Shapes, shown: Shown, joined: Joined, empty: pl.DataFrame)
     if undrawn := np.setdiff1d(np.flatnonzero(joined.shapes["rows"].to_numpy()), shapes.rings.shape).tolist():
         names = words.listed(joined.shapes["name"].gather(undrawn).to_list())
         yield Finding("no-outline", f"{shapes.name} has no outline to draw for {names}.")
-    yield Finding("joined", f"Matched {column} to {field} in {shapes.name}.", (column,), routine=True)
+    matched_to = "the outlines" if joined.by_place else field
+    yield Finding("joined", f"Matched {column} to {matched_to} in {shapes.name}.", columns, routine=True)
     if (regions["rows"] > 1).any():
         yield from shared.combining(shown, "a region")
