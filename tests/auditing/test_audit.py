@@ -220,3 +220,8 @@ def test_a_derived_column_is_made_and_compared_in_the_other_table_too():
     result = payoff.audit(customers(300), against=other, derive="years=months/12")
     assert not findings(result, "missing-column")
     assert "years" in set().union(*named(result, "drift"))
+
+
+def test_free_text_is_a_predictor_before_a_target_is_named():
+    reviews = pl.DataFrame({"review": [f"it broke on day {day} and nobody came" for day in range(40)]})
+    assert payoff.audit(reviews).tables["columns"][0]["role"] == "predictor"

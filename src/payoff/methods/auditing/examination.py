@@ -102,7 +102,8 @@ def _roles_without_target(table: Table, options: given.Roles) -> dict[str, Role]
     named, kept, fields = named_roles(table, options), named_columns(table, options, "keep"), table.fields()
     # A number that varies is always fit, and counting its values would be the dearest step of an audit.
     doubtful = [field for field in fields if not field.is_numeric or field.values.min() == field.values.max()]
-    guessed = {field.name: why_unfit(field, fields) for field in doubtful if field.name not in (*named, *kept)}
+    unnamed = [field for field in doubtful if field.name not in (*named, *kept)]
+    guessed = {field.name: why_unfit(field, fields, reads_text=True) for field in unnamed}
     return {name: named.get(name) or guessed.get(name) or PREDICTOR for name in table.names}
 
 

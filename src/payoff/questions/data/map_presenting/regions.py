@@ -23,7 +23,7 @@ from payoff.tables.formats.shapes import Shapes
 from payoff.tables.table import Table
 from payoff.tables.write import Rows
 
-_LISTED = 200
+_LISTED = 60
 
 
 def present_regions(table: Table, shapes: Shapes, shown: Shown, joined: Joined, output: Output) -> Result:
@@ -89,16 +89,16 @@ def _lost_keys(joined: Joined) -> list[str]:
     return [f"{words.shortened(key or 'a blank')}{f' ({rows:,} rows)' * (rows > 1)}" for key, rows in keys]
 
 
-def _empty_names(empty: pl.DataFrame) -> list[str]:
+def _empty_names(joined: Joined, empty: pl.DataFrame) -> list[str]:
     named = empty.select("key", "name").head(_LISTED).rows()
-    return [name if key in (name, None) else f"{name} ({key})" for key, name in named]
+    return [name if joined.by_place or key in (name, None) else f"{name} ({key})" for key, name in named]
 
 
 def _unmatched(joined: Joined, empty: pl.DataFrame) -> Iterator[Prose]:
     lost = "Rows" if joined.by_place else f"Values of {joined.column}"
     for title, listed, total in (
         (f"{lost} with no region", _lost_keys(joined), joined.unmatched.height),
-        ("Regions with no row", _empty_names(empty), empty.height),
+        ("Regions with no row", _empty_names(joined, empty), empty.height),
     ):
         if total:
             rest = " All are in result.json." if total > _LISTED else ""
@@ -113,7 +113,7 @@ def _findings(shapes: Shapes, shown: Shown, joined: Joined, empty: pl.DataFrame)
         cause = f"with no place inside {shapes.name}" if joined.by_place else f"with a {column} that is not in {field}"
         yield Finding("unmatched-rows", f"Left {words.count(lost, 'row')} off the map, {cause}: {listed}.", columns)
     if empty.height:
-        listed = words.listed(_empty_names(empty), total=empty.height)
+        listed = words.listed(_empty_names(joined, empty), total=empty.height)
         yield Finding("unmatched-regions", f"No row falls in {words.count(empty.height, 'region')}: {listed}.")
     if blank := regions.filter(pl.col("rows") > 0, pl.col("value").is_null())["name"].to_list():
         yield Finding("blank-regions", f"{shown.column} is blank for {words.listed(blank)}.", (shown.column or "",))
