@@ -7,29 +7,43 @@ from dataclasses import replace
 from payoff import words
 from payoff.findings import Finding
 
-# Findings that count, in the forms of `words.count`, `words.listed` and `Table.locate`.
-_COUNTING = {
-    *("read-as-blank", "unseen-blank", "unseen-category", "unusable-amount"),
-    *("ragged-rows", "short-rows", "skipped-lines"),
-}
-_COUNT = re.compile(r"(?<![^ ])(\d[\d,]*) (row|cell|line)s?(?= with| of|, and never| where| above)")
+# The forms of `words.count`, `words.percent`, `words.listed` and `Table.locate`, whatever sentence they stand in.
+_COUNT = re.compile(r"(?<![^ ])(\d[\d,]*) (row|cell|line)s?(?=[ ,]|\.( |$))")
+_SHARE = re.compile(r"[\d.]+%(?= of )")
 _VALUES = re.compile(r'(?<=[( ])".*"( and [\d,]+ more)?(?=\)|\.$)', re.DOTALL)
 _PLACES = re.compile(r"(?<=\()(?:line|row)s? (\d.*?)(?=\) ha)|(?<=: line )(\d.*)(?=\.$)")
 _SHOWN_VALUES, _SHOWN_PLACES = 4, 8
 
 
 def summed(findings: Iterable[Finding]) -> list[Finding]:
+    """Of findings that count nothing and differ only in an example or a share, the first is kept."""
     alike: dict[tuple[object, ...], list[Finding]] = {}
     for finding in findings:
-        wording = _PLACES.sub("", _VALUES.sub("", _COUNT.sub("", finding.message, 1))).replace(") has ", ") have ")
+        wording = _SHARE.sub("", _PLACES.sub("", _VALUES.sub("", _recounted(finding, 0))))
         alike.setdefault((finding.code, finding.columns, wording), []).append(finding)
-    return [_sum(group) if len(group) > 1 and group[0].code in _COUNTING else group[0] for group in alike.values()]
+    return [_sum(group) if len(group) > 1 and _count(group[0]) else group[0] for group in alike.values()]
+
+
+def _count(finding: Finding) -> re.Match[str] | None:
+    """The first count in the message, other than in a column's name."""
+    message = finding.message
+    for name in finding.columns:
+        if _COUNT.search(name + " "):
+            message = message.replace(name, "_" * len(name), 1)
+    return _COUNT.search(message)
+
+
+def _recounted(finding: Finding, total: int) -> str:
+    if not (count := _count(finding)):
+        return finding.message
+    before, after = finding.message[: count.start()], finding.message[count.end() :]
+    return before + words.count(total, count[2]) + after.replace(") has ", ") have ")
 
 
 def _sum(group: list[Finding]) -> Finding:
     messages = [finding.message for finding in group]
-    total = sum(int(count[1].replace(",", "")) for count in map(_COUNT.search, messages) if count)
-    message = _COUNT.sub(lambda count: words.count(total, count[2]), messages[0], 1).replace(") has ", ") have ")
+    total = sum(int(count[1].replace(",", "")) for count in map(_count, group) if count)
+    message = _recounted(group[0], total)
     if lists := [found for found in map(_VALUES.search, messages) if found]:
         values = sorted({value for found in lists for value in re.findall(r'(?s)".*?"(?=, "| and |$)', found[0])})
         has_more = len(values) > _SHOWN_VALUES or any(found[1] for found in lists)
