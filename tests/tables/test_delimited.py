@@ -229,15 +229,17 @@ def test_prose_over_several_lines_is_read_whole(width, spaced_quote, pieces):
     [
         '"x,3\nc,y,4\nd,z",5',
         '"x,3\nc,y",4',
+        '"x,3\nc,y,4\nd,z,5"',
         '"x,3\nc,"y",4',
         '"x,3\nc,"y, z",4',
         '"x,3\nc,"y",4\nd,"z,5',
         'x,"3\nc,y,4',
     ],
 )
-def test_a_stray_quote_is_named_whatever_closes_it(read, rows):
+@pytest.mark.parametrize("comma", [",", ", "])
+def test_a_stray_quote_is_named_whatever_closes_it(read, rows, comma):
     with pytest.raises(InputError, match=r"line 3 .* quote"):
-        read(f"name,city,spend\na,w,2\nb,{rows}\ne,v,6")
+        read(f"name,city,spend\na,w,2\nb,{rows}\ne,v,6".replace(",", comma))
 
 
 @pytest.mark.parametrize("first", ["#", "# id", "#id", "% share"])

@@ -244,7 +244,8 @@ def _split_carefully(
     cells = pl.concat(frames)
     grid = Grid(cells, np.array(lines), np.array(sizes) != width)
     never_closed = rows_never_closed(cells, separator, data, grid.lines - lines_before)
-    for row in chain(never_closed, rows_between_strays(cells, separator)):
+    is_spaced = data[:_SAMPLE_BYTES].partition(b"\n")[0].count(f"{separator} ".encode()) == width - 1
+    for row in chain(never_closed, rows_between_strays(cells, separator, grid.ragged, is_spaced=is_spaced)):
         raise unclosed_quote(name, lines[row])
     return grid, grid.lines[np.array(sizes) < width]
 

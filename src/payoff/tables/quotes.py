@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from payoff.arrays import Ints
+from payoff.arrays import Ints, Mask
 from payoff.errors import InputError
 
 
@@ -36,20 +36,27 @@ def rows_never_closed(cells: pl.DataFrame, separator: str, data: bytes, lines: I
             yield row
 
 
-def rows_between_strays(cells: pl.DataFrame, separator: str) -> Iterator[int]:
-    """Two stray quotes in one column pass for a pair, but each line between them is a whole row.
+def rows_between_strays(
+    cells: pl.DataFrame, separator: str, ragged: Mask | None = None, *, is_spaced: bool = False
+) -> Iterator[int]:
+    """Two stray quotes pass for a pair, but each line between them is a whole row.
 
-    Prose has a space after its commas, and few of its line breaks fall so exactly.
+    Few of prose's line breaks fall so exactly, and it has a space after its commas, as rows do only if `is_spaced`.
     """
     for place, column in enumerate(cells):
-        is_broken = column.str.contains("\n", literal=True).fill_null(False)
-        if not is_broken.any():
+        rows = column.str.contains("\n", literal=True).arg_true()
+        if rows.is_empty():
             continue
-        broken = column.filter(is_broken)
+        broken = column.gather(rows)
         with_own_row = separator * place + broken + separator * (cells.width - 1 - place)
-        per_line = with_own_row.str.split("\n").list.eval(pl.element().str.count_matches(separator, literal=True))
-        marks, spaced = (broken.str.count_matches(mark, literal=True) for mark in (separator, separator + " "))
-        is_rows = (per_line.list.min() == cells.width - 1) & (per_line.list.max() == cells.width - 1)
-        is_rows &= (marks > 1) & (spaced == 0)
-        if is_rows.sum() > len(broken) / 2:
-            yield from is_broken.arg_true().filter(is_rows)
+        is_whole = pl.element().str.count_matches(separator, literal=True) == cells.width - 1
+        whole = with_own_row.str.split("\n").list.eval(is_whole)
+        is_rows = whole.list.all()
+        if ragged is not None:
+            # Closed in another column, the last line does not add up.
+            is_rows |= pl.Series(ragged).gather(rows) & (whole.list.sum() == whole.list.len() - 1) & ~whole.list.last()
+        is_rows &= broken.str.count_matches(separator, literal=True) > 1
+        if not is_spaced:
+            is_rows &= ~broken.str.contains(separator + " ", literal=True)
+        if is_rows.sum() > len(rows) / 2:
+            yield from rows.filter(is_rows)
