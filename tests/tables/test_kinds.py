@@ -156,8 +156,8 @@ def test_pandas_polars_parquet_and_text_agree(tmp_path):
     [
         ([7, 3, 3], {}),
         (["Ann", "Bo", "Bo"], {"index": "id"}),
-        (pd.date_range("2024-01-01", periods=3), {"index": "date"}),
-        (pd.period_range("2024-01", periods=3, freq="M"), {"index": "date"}),
+        (pd.date_range("2024-01-01", periods=3), {"index": "id"}),
+        (pd.period_range("2024-01", periods=3, freq="M"), {"index": "id"}),
         (pd.Index([7.5, 3, 3], name="size"), {"size": "number"}),
     ],
 )

@@ -89,7 +89,12 @@ def test_opening_comments_are_no_links(top, row, tmp_path):
     assert (figures["nodes"].value, figures["links"].value) == (10, 9)
 
 
-@pytest.mark.parametrize("header", ["% of sales,store", "# of items,store", "% change"])
+@pytest.mark.parametrize("header", ["% of sales,store", "# of items,store", "% change", "% of total sales"])
 def test_a_header_may_start_like_a_comment(header, tmp_path):
     (tmp_path / "table.csv").write_text(f"{header}\n" + ("5,a\n6,b\n" if "," in header else "5\n6\n"))
     assert read_table(tmp_path / "table.csv", {}).names == header.split(",")
+
+
+def test_rows_may_start_like_comments(tmp_path):
+    (tmp_path / "table.csv").write_text("# order,store\n# 1001,a\n# 1002,b\nweb 3,a\nweb 4,b\n")
+    assert read_table(tmp_path / "table.csv", {}).cells["store"].to_list() == ["a", "b", "a", "b"]

@@ -67,7 +67,12 @@ def _comment_lines(head: str) -> int:
     if not found:
         return 0
     *above, last = found[0].removesuffix("\n").split("\n")
-    return len(above) + (last[0] == "%" and len(last.split()) > 2 and not any(mark in last for mark in _SEPARATORS))
+    row = head[found.end() :].partition("\n")[0]
+    if above and any(0 < row.count(mark) == above[0].count(mark) == last.count(mark) for mark in _SEPARATORS):
+        # They are the header and the first rows, as with orders called "# 1001".
+        return 0
+    is_prose = last[0] == "%" and len(last.split()) > 2 and not any(mark in last for mark in _SEPARATORS)
+    return len(above) + (is_prose and bool(re.search(r"\S[\s,;|]+\S", row)))
 
 
 def split_more(name: str, data: bytes, separator: str, width: int, first_line: int) -> tuple[Grid, Ints]:

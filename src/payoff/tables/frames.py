@@ -34,7 +34,8 @@ def read_frame(name: str, frame: Any) -> Table:
         frame = frame.reset_index(allow_duplicates=True)
     columns = [_from_pandas(frame.iloc[:, place]) for place in range(frame.shape[1])]
     table = table_from_columns(name, [str(header) for header in frame.columns], columns)
-    if is_labelled and index.inferred_type not in ("datetime64", "datetime", "date", "period"):
+    if is_labelled:
+        # Never a predictor, which every later table would then need.
         return replace(table, overrules=Overrules(declared=dict.fromkeys(table.names[: index.nlevels], "id")))
     return table
 
