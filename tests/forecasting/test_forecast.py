@@ -7,6 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import payoff
+from payoff.methods.forecasting.backtest import backtest, quantile
+from payoff.methods.forecasting.panel import build_panel
+from payoff.methods.forecasting.records import Request, read_records
+from payoff.progress import silent
 from payoff.tables.read import read_table
 
 MONDAY = date(2024, 1, 1)
@@ -175,3 +179,38 @@ def test_any_table_is_refused_or_gets_ordered_bounds(rows, options):
     assert np.isfinite(ahead.select("low", "forecast", "high", "stock").to_numpy()).all()
     assert ((ahead["low"] <= ahead["forecast"]) & (ahead["forecast"] <= ahead["high"]) & (ahead["stock"] >= 0)).all()
     assert "nan" not in str(result).split() and result.page().lead
+
+
+def shops(values):
+    count, length = values.shape
+    return pl.DataFrame(
+        {"shop": np.repeat(np.arange(count), length), "t": days(length) * count, "y": values.ravel()}
+    ).fill_nan(None)
+
+
+@pytest.mark.parametrize("waiting", [0, 5])
+def test_a_blank_on_the_last_day_is_a_gap_and_does_not_set_the_horizon(waiting):
+    values = np.pad(np.random.default_rng(0).normal(50, 3, (3, 40)), ((0, 0), (0, waiting)), constant_values=np.nan)
+    values[1, 39] = np.nan
+    frame = shops(values).with_columns(offer=pl.int_range(pl.len()) % 4)
+    result = payoff.forecast(frame, target="y", time="t", group="shop", known="offer" if waiting else None)
+    assert result.rows["t"].to_list() == days(40 + (waiting or 14))[40:] * 3
+    assert "gaps" in codes(result)
+
+
+def test_a_backtest_sees_no_later_date_of_another_series():
+    def first_shops_backtest(values):
+        request = Request("t", "y", ("shop",), horizon=4, season=1)
+        table = read_table(shops(values).filter((pl.col("shop") > 0) | (pl.col("t") < days(80)[60])), {})
+        trials = backtest(build_panel(read_records(table, request), request), silent)
+        last = trials[-1]
+        assert last.back == 4 and "pooled regression" in last.outlook.means
+        return [quantile(share, last.outlook, trials, last.back, np.zeros(8, bool))[0] for share in (0.5, 0.9)]
+
+    random = np.random.default_rng(0)
+    values = 100 + random.normal(size=(8, 80)).cumsum(axis=1)
+    before = first_shops_backtest(values)
+    values[1:, 56:] += random.normal(size=(7, 24)).cumsum(axis=1)
+    np.testing.assert_allclose(first_shops_backtest(values), before, rtol=1e-5)
+    values[1:, 30:56] += random.normal(0, 3, (7, 26))
+    assert not np.allclose(first_shops_backtest(values), before, rtol=1e-5)

@@ -33,7 +33,7 @@ class Trial:
 
 
 def backtest(panel: Panel, progress: Progress) -> list[Trial]:
-    """Oldest origin first. Nothing after an origin is seen, seasons and effects included."""
+    """Oldest origin first. Nothing after an origin is seen, in any series, seasons and effects included."""
     trials, horizon, backs = [], panel.horizon, _origins(panel)
     for done, back in enumerate(backs):
         progress("Backtesting", done / (len(backs) + 1))
@@ -45,7 +45,7 @@ def backtest(panel: Panel, progress: Progress) -> list[Trial]:
         known = [grid[series, : origin + horizon] for grid in panel.known.values()]
         actual = np.pad(after, ((0, 0), (0, horizon - after.shape[1])), constant_values=np.nan)
         if grids.known(actual).any():
-            outlook = look_ahead(past, known, panel.rhythm, horizon)
+            outlook = look_ahead(past, known, panel.rhythm, horizon, panel.lags[series])
             trials.append(Trial(back, series, outlook, actual, _scale(past, panel.rhythm.main(origin))))
     return trials
 
@@ -71,22 +71,23 @@ def quantile(
 ) -> Floats:
     """The level that this share of outcomes stays under, from only the errors known `back` periods before the end."""
     mean = outlook.means[method]
-    levels = mean + _multiples(share, trials, back, method, mean.shape[1]) * outlook.spreads[method]
+    levels = mean.copy()
+    for lag, own in grids.cohorts(outlook.lags):
+        levels[own] += _multiples(share, trials, back, lag, method, mean.shape[1]) * outlook.spreads[method][own]
     if method == COMBINATION and outlook.sparse.any():
         levels[outlook.sparse] = _sparse_quantile(share, outlook.recent[outlook.sparse], mean[outlook.sparse])
     levels = np.maximum(levels, outlook.floor)
     return np.where(whole[:, None], np.round(levels), levels)
 
 
-def _multiples(share: float, trials: Sequence[Trial], back: int, method: str, horizon: int) -> Floats:
+def _multiples(share: float, trials: Sequence[Trial], back: int, lag: int, method: str, horizon: int) -> Floats:
     """How many standard errors to add in each period ahead: the normal's figure, moved towards that of the errors."""
     prior, ahead = _STRETCH * NormalDist().inv_cdf(share), np.arange(1, horizon + 1)
     errors = [np.empty((0, horizon))]
     for trial in trials:
         error = grids.ratio(trial.actual - trial.outlook.means[method], trial.outlook.spreads[method], np.nan)
-        errors.append(
-            np.where(ahead <= trial.back - back, error, np.nan)[~(trial.outlook.sparse & (method == COMBINATION))]
-        )
+        is_past = ahead <= trial.back - back - np.maximum(lag - trial.outlook.lags, 0)[:, None]
+        errors.append(np.where(is_past, error, np.nan)[~(trial.outlook.sparse & (method == COMBINATION))])
     stacked, multiples, bands = np.vstack(errors), np.empty(horizon), np.log2(ahead).astype(int)
     for band in np.unique(bands):
         part = stacked[:, bands == band]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from payoff.arrays import Floats, Mask
+from payoff.arrays import Floats, Ints, Mask
 from payoff.methods.forecasting import grids
 from payoff.methods.forecasting.known import Effects, known_effects
 from payoff.methods.forecasting.pooled import pooled_forecast
@@ -29,9 +29,12 @@ class Outlook:
     recent: Floats
     floor: Floats
     effects: Effects | None
+    # In a backtest, how many periods before the latest origin each series' own falls.
+    lags: Ints
 
 
-def look_ahead(values: Floats, known: list[Floats], rhythm: Rhythm, horizon: int) -> Outlook:
+def look_ahead(values: Floats, known: list[Floats], rhythm: Rhythm, horizon: int, lags: Ints | None = None) -> Outlook:
+    lags = np.zeros(len(values), np.int64) if lags is None else lags
     seasons = rhythm.seasons
     effects = known_effects(values, known, seasons[0] if seasons else 1) if known else None
     floor = np.where((values < 0).any(axis=1), -np.inf, 0)[:, None]
@@ -44,7 +47,7 @@ def look_ahead(values: Floats, known: list[Floats], rhythm: Rhythm, horizon: int
     zeros = np.where(np.isnan(values), np.nan, (values == 0) & (pattern.factor[:, :-horizon] > 0))[:, -_RECENT:]
     sparse = (grids.mean(zeros) >= _ZEROS_OF_A_SPARSE_SERIES) & (floor[:, 0] == 0)
 
-    members, spread = _members(adjusted, sparse, horizon)
+    members, spread = _members(adjusted, sparse, horizon, lags)
     spread *= _swell(adjusted, members[COMBINATION], floor) * pattern.factor[:, -horizon:] ** _power(recent)
     members = {name: pattern.restored(ahead) for name, ahead in members.items()}
     if rhythm.week and values.shape[1] > seasons[0]:
@@ -60,10 +63,10 @@ def look_ahead(values: Floats, known: list[Floats], rhythm: Rhythm, horizon: int
     means = {name: np.maximum(ahead, floor) for name, ahead in members.items()}
     means |= {name: own[0] for name, own in baselines.items()}
     spreads = {COMBINATION: spread} | {name: own[1] for name, own in baselines.items()}
-    return Outlook(means, spreads, sparse, recent, floor, effects)
+    return Outlook(means, spreads, sparse, recent, floor, effects, lags)
 
 
-def _members(adjusted: Floats, sparse: Mask, horizon: int) -> tuple[dict[str, Floats], Floats]:
+def _members(adjusted: Floats, sparse: Mask, horizon: int, lags: Ints) -> tuple[dict[str, Floats], Floats]:
     """Each method's forecast of the adjusted series, and the standard error."""
     # Fitting in each series' own units makes the result the same in cents as in millions.
     unit = grids.mean(np.abs(adjusted))[:, None]
@@ -71,9 +74,10 @@ def _members(adjusted: Floats, sparse: Mask, horizon: int) -> tuple[dict[str, Fl
     smoothed = smooth(scaled, horizon)
     members = {"exponential smoothing": smoothed.damped, "Theta": smoothed.theta}
     mean = (smoothed.damped + smoothed.theta) / 2
-    if pooled := pooled_forecast(scaled[~sparse], horizon):
+    if pooled := pooled_forecast(scaled[~sparse], horizon, lags[~sparse]):
         members["pooled regression"] = shared = smoothed.level.copy()
-        shared[~sparse], weight = pooled
+        weight = np.zeros_like(unit)
+        shared[~sparse], weight[~sparse] = pooled
         mean = (2 * mean + weight * shared) / (2 + weight)
     # A trend or a median would take a mostly-zero series to nothing, though it keeps selling.
     members = {COMBINATION: np.where(sparse[:, None], smoothed.level, mean), **members}

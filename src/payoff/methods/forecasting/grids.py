@@ -55,3 +55,11 @@ def autocorrelations(grid: Floats, lags: int) -> Floats:
     size = grid.shape[1] + lags + 1
     sums = np.fft.irfft(np.abs(np.fft.rfft(centred, size)) ** 2, size)[:, : lags + 1]
     return ratio(sums, sums[:, :1])
+
+
+def cohorts(lags: Ints) -> list[tuple[int, Mask]]:
+    """Up to four sets of series that end at about the same time, each with the greatest of its lags."""
+    early = lags[lags > 0]
+    cuts = np.unique(np.append(0, np.quantile(early, [1 / 3, 2 / 3, 1], method="higher") if len(early) else early))
+    places = np.searchsorted(cuts, lags)
+    return [(int(cuts[place]), places == place) for place in np.unique(places)]

@@ -11,6 +11,14 @@ from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.methods.forecasting import grids
 from payoff.methods.forecasting.calendar import DAY, HOUR, Calendar, calendar_of, find_calendar, numbered
+from payoff.methods.forecasting.recording import (
+    absent_means_zero,
+    check_one_frequency,
+    counted_rows,
+    ends,
+    ends_early,
+    past_late_blanks,
+)
 from payoff.methods.forecasting.records import Records, Request
 from payoff.methods.forecasting.seasons import Rhythm, find_season
 
@@ -40,6 +48,12 @@ class Panel:
         daily = self.calendar.within_days and self.seasons[:1] == self.calendar.seasons[:1]
         return Rhythm(self.seasons, len(self.calendar.slots) if daily else None)
 
+    @property
+    def lags(self) -> Ints:
+        """How much earlier than the latest each series ends. Numbers that all start alike count ages, not dates."""
+        are_ages = self.calendar.tick == "number" and not np.ptp(self.last - grids.lengths(self.values))
+        return (self.last.max() - self.last) * (not are_ages)
+
     def name(self, series: int) -> str:
         return " / ".join(words.shortened(key[int(series)] or "(blank)") for key in self.keys)
 
@@ -48,16 +62,15 @@ def build_panel(records: Records, request: Request) -> Panel:
     native, calendar = _calendars(records, request)
     findings = [note for note in records.findings if note.code != "time-of-day" or native.within_days]
     fine = native.steps(records.moments)
-    seen, is_log = _counted_rows(records, fine, request, findings)
-    first, last = _ends(records.series[seen], fine[seen])
-    zeroed = _absent_means_zero(records, seen, last - first + 1, is_log, request)
-    if zeroed:
-        last[:] = last.max()
-    elif not request.gaps:
-        _check_one_frequency(records.series[seen], fine[seen])
+    seen, is_log = counted_rows(records, fine, request, findings)
+    first, last = ends(records.series[seen], fine[seen])
+    zeroed = absent_means_zero(records, seen, last - first + 1, is_log, request)
+    if not (zeroed or request.gaps):
+        check_one_frequency(records.series[seen], fine[seen])
+    last = np.full_like(last, last.max()) if zeroed else past_late_blanks(records.series, fine, last)
     steps = calendar.steps(records.moments)
     first, last = _whole_periods(native, calendar, first, last, zeroed, findings)
-    if is_log and calendar.unit == "day" and _ends_early(records.moments[seen]):
+    if is_log and calendar.unit == "day" and ends_early(records.moments[seen]):
         findings.append(Finding("part-period", "The last day stops early, so it was left out, and is forecast."))
         last -= 1
     if (last - first).max() < 1:
@@ -84,7 +97,7 @@ def build_panel(records: Records, request: Request) -> Panel:
     values = np.where(inside & zeroed, np.nan_to_num(values), values)
 
     seasons = _seasons(values, calendar, request.season)
-    waiting = int(columns[np.isnan(records.values)].max(initial=0)) - past + 1
+    waiting = _periods_waiting(records, columns - past + 1)
     horizon = request.horizon or (
         min(waiting, MOST_PERIODS // 2) if waiting > 0 else _horizon(values, calendar, seasons)
     )
@@ -120,65 +133,6 @@ def _seconds(calendar: Calendar) -> int:
     return calendar.stride * (30 * DAY if calendar.tick == "month" else 1)
 
 
-def _counted_rows(records: Records, steps: Ints, request: Request, findings: list[Finding]) -> tuple[Mask, bool]:
-    """The rows whose values count, and whether they are events rather than one reading a period."""
-    seen = ~np.isnan(records.values)
-    rows = pl.DataFrame({"series": records.series, "step": steps, "seen": seen})
-    if records.identities is not None:
-        return rows.with_columns(what=records.identities).select(_is_first()).to_series().to_numpy(), True
-    repeats = seen & ~rows.select(_is_first()).to_series().to_numpy()
-    is_log = request.target is None or repeats.sum() > seen.sum() / 10
-    if request.target is None and not repeats.any() and len(np.unique(steps)) > np.ptp(steps) > 0:
-        first, last = _ends(records.series, steps)
-        if len(steps) == (last - first + 1).sum():
-            raise InputError("there is one row a period, so nothing to count. Name the amount with --target.")
-    how = "averaged" if request.average else "added up"
-    if is_log and request.target:
-        other = "" if request.average else " For a price or a level, pass --average."
-        message = f"Rows of the same period were {how}.{other} To forecast each store or product, pass --group."
-        findings.append(Finding("event-log", message, routine=True))
-    elif not is_log and repeats.any():
-        copies = seen & ~rows.with_columns(value=records.values).select(_is_first()).to_series().to_numpy()
-        message = (
-            f"Some periods have more than one row: {copies.sum():,} with the same value counted once, and "
-            f"{(repeats & ~copies).sum():,} with another value {how}."
-        )
-        findings.append(Finding("repeated-period", message, (request.time,)))
-        seen &= ~copies
-    return seen, bool(is_log)
-
-
-def _is_first() -> pl.Expr:
-    return pl.struct(pl.all()).is_first_distinct()
-
-
-def _ends(series: Ints, steps: Floats) -> tuple[Floats, Floats]:
-    """The least and the greatest in each series."""
-    ends = pl.DataFrame({"series": series, "step": steps}).group_by("series")
-    both = ends.agg(first=pl.col("step").min(), last=pl.col("step").max()).sort("series")
-    return both["first"].to_numpy().copy(), both["last"].to_numpy().copy()
-
-
-def _absent_means_zero(records: Records, seen: Mask, spans: Ints, is_log: bool, request: Request) -> bool:
-    """Exports of sales often leave out the periods with none: then values come close to zero, but never reach it."""
-    if request.gaps or request.average or is_log:
-        return request.gaps == "zero" or not (request.gaps or request.average)
-    least, most = _ends(records.series[seen], records.values[seen])
-    near_zero = least.min() > 0 and np.median((least == 1) | (least < most / 8)) > 0
-    return bool(near_zero and len(seen) < 0.95 * spans.sum())
-
-
-def _check_one_frequency(series: Ints, steps: Ints) -> None:
-    order = np.lexsort((steps, series))
-    within = np.diff(series[order]) == 0
-    owners, gaps = series[order][1:][within], np.diff(steps[order])[within]
-    if len(gaps) and ((_ends(owners, gaps)[0] > 2) & (np.unique(owners, return_counts=True)[1] > 7)).any():
-        raise InputError(
-            "some series are recorded less often than others. Forecast each kind apart with --where, "
-            "or say what a missing period means with --gaps zero or --gaps unknown."
-        )
-
-
 def _whole_periods(
     native: Calendar, calendar: Calendar, first: Ints, last: Ints, shared: bool, findings: list[Finding]
 ) -> tuple[Ints, Ints]:
@@ -195,12 +149,6 @@ def _whole_periods(
         message = f"A first or last {calendar.unit} that the data covers only in part was left out."
         findings.append(Finding("part-period", message, routine=True))
     return start, end
-
-
-def _ends_early(moments: Ints) -> bool:
-    """Whether a log was exported while its last day's events were still coming."""
-    to_come = np.mean(moments % DAY > moments.max() % DAY)
-    return bool(to_come > 0.25 and to_come * len(moments) / len(np.unique(moments // DAY)) > 5)
 
 
 def _gathered(series: Ints, columns: Ints, values: Floats, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
@@ -233,6 +181,12 @@ def _seasons(values: Floats, calendar: Calendar, given: int | None) -> tuple[int
         return (given,) if given > 1 else ()
     found = find_season(values) if calendar.tick == "number" else calendar.seasons
     return tuple(season for season in found if 2 * season <= values.shape[1])
+
+
+def _periods_waiting(records: Records, ahead: Ints) -> int:
+    """How far the rows with a blank target reach. Known columns must reach that far for every series."""
+    furthest = ends(records.series, ahead * np.isnan(records.values))[1]
+    return int(furthest[furthest > 0].min(initial=furthest.max()) if records.known else furthest.max())
 
 
 def _horizon(values: Floats, calendar: Calendar, seasons: tuple[int, ...]) -> int:

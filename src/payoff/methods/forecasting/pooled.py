@@ -1,5 +1,7 @@
 """One regression for all series: from how a series has moved lately, in its own units of change, to where it goes."""
 
+from itertools import product
+
 import numpy as np
 
 from payoff.arrays import Floats, Ints
@@ -14,27 +16,35 @@ _MOST_FITS = 7
 _RIDGE = 10
 
 
-def pooled_forecast(values: Floats, horizon: int) -> tuple[Floats, float] | None:
-    """The forecast, and the weight up to 1 that its amount of history earns. None where there is too little."""
+def pooled_forecast(values: Floats, horizon: int, lags: Ints) -> tuple[Floats, Floats] | None:
+    """The forecast, and the weight up to 1 that its amount of history earns. None where there is too little.
+
+    `lags` say how much earlier than the latest each series ends. None learns from dates after its own end.
+    """
     count, past = values.shape
     ages = np.cumsum(~np.isnan(values), axis=1)
     series, times = np.nonzero(ages[:, :-1] >= _WARM_UP)
-    stretches = np.sum(times + horizon < past) / horizon
-    if stretches < _FEWEST_STRETCHES:
+    if np.sum(times + horizon < past) / horizon < _FEWEST_STRETCHES:
         return None
+    ends = [(own, past - np.maximum(lag - lags, 0)) for lag, own in grids.cohorts(lags)]
+    weights = np.empty((count, 1))
+    for own, end in ends:
+        stretches = np.sum(times + horizon < end[series]) / horizon
+        weights[own] = min(stretches / _AMPLE_STRETCHES, 1) * (stretches >= _FEWEST_STRETCHES)
     picked = np.linspace(0, len(series) - 1, min(len(series), _MOST_EXAMPLES)).astype(int)
     series, times = np.r_[series[picked], np.arange(count)], np.r_[times[picked], np.full(count, past - 1)]
     features, units = _describe(values, ages, series, times)
     # Far periods differ little from their neighbours, so their coefficients are interpolated.
     steps = np.unique(np.geomspace(1, horizon, _MOST_FITS).round().astype(int))
-    moves = []
-    for step in steps:
-        rows = np.flatnonzero((times + step < past) & (units > grids.TINY))
+    moves = np.empty((count, len(steps)))
+    for (own, end), (place, step) in product(ends, enumerate(steps)):
+        rows = np.flatnonzero((times + step < end[series]) & (units > grids.TINY))
         moved = (values[series[rows], times[rows] + step] - values[series[rows], times[rows]]) / units[rows]
-        moves.append(features[-count:] @ _median_regression(features[rows], moved / np.sqrt(step)) * np.sqrt(step))
+        coefficients = _median_regression(features[rows], moved / np.sqrt(step))
+        moves[own, place] = features[-count:][own] @ coefficients * np.sqrt(step)
     between = np.array([np.interp(np.arange(1, horizon + 1), steps, unit) for unit in np.eye(len(steps))])
-    ahead = values[:, -1:] + units[-count:, None] * (np.array(moves).T @ between)
-    return np.where(ages[:, -1:] < _WARM_UP, grids.mean(values)[:, None], ahead), min(stretches / _AMPLE_STRETCHES, 1)
+    ahead = values[:, -1:] + units[-count:, None] * (moves @ between)
+    return np.where(ages[:, -1:] < _WARM_UP, grids.mean(values)[:, None], ahead), weights
 
 
 def _describe(values: Floats, ages: Ints, series: Ints, times: Ints) -> tuple[Floats, Floats]:
