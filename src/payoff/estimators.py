@@ -21,6 +21,8 @@ from payoff.learning.race import Course, constant_entry, pick_best, run_race
 from payoff.learning.splits import FOLDS, shuffled_splits
 from payoff.learning.target import MOST_CLASSES, Target
 from payoff.learning.tasks import Binary, Multinomial, Regression, Task
+from payoff.learning.text.prose import holds_names
+from payoff.learning.text.scores import learn_text, with_texts, with_words
 from payoff.measures.probabilities import sigmoid, softmax
 from payoff.options import DEFAULT_SEED, Names, values
 from payoff.tables.column import Column
@@ -71,10 +73,12 @@ class _Race(BaseEstimator):  # type: ignore[misc]
             table.typed_as(Column(name, "number")) if column.dtype.is_numeric() and not has_names else table.typed(name)
             for name, column in zip(table.names, columns, strict=True)
         ]
-        self.left_out_ = [field.name for field in fields if field.kind in ("id", "text") or not field.distinct]
+        self.left_out_ = [
+            field.name for field in fields if field.kind == "id" or holds_names(field) or not field.distinct
+        ]
         fields = [field for field in fields if field.name not in self.left_out_]
         is_number = isinstance(task, Regression)
-        self.encoder_ = fit_encoder(table, fields, logs=not is_number)
+        self.encoder_ = fit_encoder(table, [field for field in fields if field.kind != "text"], logs=not is_number)
 
         state = self.random_state
         seed = int(state if isinstance(state, int | np.integer) else check_random_state(state).randint(2**31))
@@ -86,7 +90,10 @@ class _Race(BaseEstimator):  # type: ignore[misc]
         course = Course(task, examples, splits, seed, groups, coded_features(self.encoder_))
         models = () if self.model is None else values(self.get_params(deep=False), "model")
         with local_executor() as executor:
-            best = pick_best(course, [run_race(course, each, executor) for each in contestants(models, task)])
+            if texts := [learn_text(field, {}, course, weights, executor) for field in fields if field.kind == "text"]:
+                self.encoder_, course = with_texts(texts, self.encoder_, course)
+            racing = [with_words(each, self.encoder_, len(rows)) for each in contestants(models, task)]
+            best = pick_best(course, [run_race(course, each, executor) for each in racing])
         constant = constant_entry(course)
         chosen = best if models or course.beats(best, constant) else constant
         self.model_name_, self.predictor_ = chosen.name, chosen.predictor

@@ -19,7 +19,9 @@ import payoff
 from payoff.learning.learners import contestants, rows_borne
 from payoff.learning.tasks import Binary
 from payoff.models.bayes import NaiveBayes
+from payoff.models.counted import counted_rows
 from payoff.models.predictors import forms_in
+from payoff.models.recipe import row_hashes
 
 HISTORY, NEW = customers(300), customers(200, seed=1)
 
@@ -110,6 +112,38 @@ def test_an_update_counts_as_training_on_all_rows_does(target, tmp_path):
     assert figure(updated, "accuracy") == pytest.approx((before["prediction"] == NEW[target]).mean())
     assert figure(updated, "total_rows") == 500
     assert not payoff.score(tmp_path / "second", NEW).rows.equals(before)
+
+
+def test_an_update_refuses_rows_that_it_has_counted(tmp_path):
+    payoff.train(NEW, update=payoff.train(HISTORY, target="left", model="bayes").model, out=tmp_path)
+    later = customers(100, seed=2)
+    for again in (HISTORY, NEW, HISTORY.tail(60).reverse()):
+        with pytest.raises(payoff.InputError, match="count twice"):
+            payoff.train(pl.concat([later, again]), update=tmp_path)
+    assert figure(payoff.train(later, update=tmp_path), "total_rows") == 600
+
+
+@pytest.mark.parametrize("switches", [2, 6, 9, 12, 16, 30])
+def test_rows_alike_by_chance_are_not_taken_for_the_counted_ones(switches):
+    random = np.random.default_rng(switches)
+    for size, more in random.choice([1, 30, 300, 3000], (30, 2)):
+        old, new = (1.0 * (random.random((rows, switches)) < 0.3) for rows in (size, more))
+        counted = counted_rows(old)
+        assert not counted.is_among(row_hashes(new))
+        assert size < 50 or counted.is_among(row_hashes(np.vstack([new, old, new])))
+
+
+def test_the_base_rate_ranks_nothing_forward_in_time():
+    frame = HISTORY.with_columns(day=pl.int_range(pl.len()))
+    assert (
+        by_name(payoff.train(frame, target="left", time="day", model="linear").tables["models"])["base rate"]["auc"]
+        == 0.5
+    )
+
+
+def test_a_column_with_no_heading_is_not_called_by_a_bare_number():
+    result = payoff.train(HISTORY.with_columns(pl.lit("same").alias("1")), target="left", model="majority")
+    assert "Left out column 1 as constant" in result.to_json()
 
 
 def test_an_update_takes_one_row_and_refuses_what_it_cannot_count(decision):

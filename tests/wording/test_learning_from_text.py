@@ -5,6 +5,7 @@ import msgspec
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.metrics import log_loss
 
 import payoff
 from payoff.deploy.service.schema import openapi
@@ -12,7 +13,7 @@ from payoff.deploy.service.scorer import Scorer
 from payoff.learning.executors import local_executor
 from payoff.learning.learned import lay_course
 from payoff.learning.problem import frame_problem, named_target
-from payoff.learning.text.scores import with_texts
+from payoff.learning.text.scores import learn_text
 from payoff.models.file import read_model, write_model
 from payoff.tables.read import read_table
 
@@ -99,7 +100,9 @@ def test_no_rows_outcome_reaches_its_own_score(options):
 
     def scores():
         with local_executor() as executor:
-            return with_texts(problem, *lay_course(problem), executor)[1].examples.features[:, -1]
+            return learn_text(
+                problem.texts[0], problem.wording, lay_course(problem)[1], problem.weights, executor
+            ).features[:, -1]
 
     before = scores()
     for row in problem.splits.folds[0].train[[3, -1]]:
@@ -158,6 +161,42 @@ def test_many_classes_give_the_words_for_the_likeliest():
     rows = payoff.score(result.model, pl.DataFrame({"note": [*cues.values()]}), reasons=1).rows
     assert rows["prediction"].to_list() == [*cues]
     assert all(cue in reason for cue, reason in zip(cues.values(), rows["reason_1"], strict=True))
+
+
+def test_a_long_tables_racers_read_the_score_and_its_figures_hold_on_fresh_rows():
+    def table(rows, seed):
+        """Anger matters only among those who joined lately, which no sum of the two can say."""
+        frame, random = tickets(rows, seed), np.random.default_rng(seed + 9)
+        at_risk = (frame["note"].str.contains("furious") & (frame["months"] < 30)).to_numpy()
+        return frame.with_columns(left=np.where(random.random(rows) < 0.2 + 0.6 * at_risk, "yes", "no"))
+
+    result, fresh = payoff.train(table(5000, 0), target="left", char_ngrams=0, effort="quick"), table(10_000, 1)
+    loss = log_loss(fresh["left"] == "yes", payoff.score(result.model, fresh).rows["probability"])
+    assert result.figures["log_loss"].low < loss < result.figures["log_loss"].high
+    # The entropy of 0.2 is 0.500.
+    assert loss < 0.52
+
+
+def test_the_model_keeps_no_name_that_only_four_texts_use():
+    frame = tickets(200)
+    frame = frame.with_columns(frame["note"].scatter([0, 1, 2, 3], frame["note"][:4] + " says Quixby"))
+    vocabulary = payoff.train(frame, target="left", model="linear").model.encoder.texts[0].vocabulary
+    assert not [term for term in (*vocabulary.terms, *vocabulary.pieces) if "qui" in term]
+
+
+def test_worth_prices_a_text():
+    options = {"target": "left", "model": "linear", "char_ngrams": 0, "validation": 2}
+    (price,) = payoff.worth(tickets(), source="note", **options).tables["sources"]
+    assert min(price["low"], price["alone_low"]) > 0
+
+
+def test_the_estimators_learn_from_text():
+    history, fresh = tickets(300), tickets(seed=1)
+    fit = payoff.Classifier().fit(history.select("note"), history["left"])
+    assert fit.left_out_ == []
+    assert (
+        np.mean((fit.predict(fresh.select("note")) == "yes") == fresh["note"].str.contains("furious").to_numpy()) > 0.9
+    )
 
 
 def test_other_questions_leave_text_out_and_say_so():

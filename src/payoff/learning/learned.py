@@ -15,12 +15,15 @@ from payoff.learning.level_rates import coded_features
 from payoff.learning.pairs import column_spans
 from payoff.learning.problem import Problem
 from payoff.learning.race import Course, Entry, constant_entry, pick_best, run_race
-from payoff.learning.text.scores import with_texts, with_words
+from payoff.learning.text.scores import ScoredTexts, learn_text, with_texts, with_words
 from payoff.measures.curves import auc_interval
 from payoff.measures.intervals import Estimate, Sampling
 from payoff.measures.scorecard import row_losses, scorecard
+from payoff.models.bayes import NaiveBayes
+from payoff.models.counted import counted_rows
 from payoff.models.encoder import Encoder, read_columns, take_rows
 from payoff.models.model import Model
+from payoff.models.predictors import forms_in
 from payoff.models.profile import Profile, make_profile, usual_misses
 from payoff.models.text.block import Text
 from payoff.progress import Progress, silent, stage
@@ -77,7 +80,11 @@ class Learned:
 
     def scores(self, entry: Entry | None = None) -> dict[str, Estimate]:
         predicted = self.held_out(entry)[self.measured]
-        return scorecard(self.truth, predicted, self.sampling, is_number=self.problem.is_number)
+        scores = scorecard(self.truth, predicted, self.sampling, is_number=self.problem.is_number)
+        if (entry or self.chosen) is self.constant and "auc" in scores:
+            # Forward in time, each period has its own base rate, and those rank the rows by accident.
+            scores["auc"] = Estimate(0.5, 0.5, 0.5)
+        return scores
 
     @property
     def text_scores(self) -> dict[str, Floats]:
@@ -113,6 +120,7 @@ class Learned:
 
     def model(self) -> Model:
         problem = self.problem
+        can_continue = any(isinstance(form, NaiveBayes) for form in forms_in(self.chosen.predictor))
         return Model(
             self.chosen.name,
             problem.outcome,
@@ -122,6 +130,7 @@ class Learned:
             identifier=problem.identifier,
             seed=problem.seed,
             profile=self.profile,
+            counted=(counted_rows(self.saved_features),) if can_continue else (),
         )
 
 
@@ -139,11 +148,22 @@ def lay_course(problem: Problem, most_rows: int | None = None) -> tuple[Encoder,
     return encoder, Course(problem.task, examples, problem.splits, problem.seed, problem.groups, coded, spans)
 
 
-def learn(problem: Problem, executor: Executor, progress: Progress = silent, most_rows: int | None = None) -> Learned:
+def learn(
+    problem: Problem,
+    executor: Executor,
+    progress: Progress = silent,
+    most_rows: int | None = None,
+    scored: ScoredTexts | None = None,
+) -> Learned:
+    """Calls with the same folds, seed and `most_rows` may share `scored`, so that each text is learned once."""
     encoder, course = lay_course(problem, most_rows)
     if problem.texts:
         progress("Learning from the words", 0)
-        encoder, course = with_texts(problem, encoder, course, executor)
+        scored, shares = {} if scored is None else scored, problem.sampling().weights
+        for field in problem.texts:
+            if field.name not in scored:
+                scored[field.name] = learn_text(field, problem.wording or {}, course, shares, executor)
+        encoder, course = with_texts([scored[field.name] for field in problem.texts], encoder, course)
     each = 1 / len(problem.contestants)
     seconds = each * problem.effort.seconds()
     entries = tuple(

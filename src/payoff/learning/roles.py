@@ -144,7 +144,7 @@ def role_findings(roles: dict[str, Role]) -> Iterator[Finding]:
     for name, role in roles.items():
         if role.code == "leak":
             message = (
-                f"Left out {name}: {role.why}, so it was probably recorded afterwards. "
+                f"Left out {_called(name)}: {role.why}, so it was probably recorded afterwards. "
                 f"If you do know it when you decide, pass {words.flag('keep', name)}."
             )
             yield Finding("leak", message, (name,))
@@ -157,8 +157,13 @@ def role_findings(roles: dict[str, Role]) -> Iterator[Finding]:
     ):
         if names := [name for name, role in roles.items() if role.code == code]:
             reason = f" ({roles[names[0]].why})" if len(names) == 1 and code != "free-text" else ""
-            message = f"Left out {words.listed(names, 12)} {lead}{reason}."
+            message = f"Left out {words.listed([_called(name) for name in names], 12)} {lead}{reason}."
             yield Finding(code, message, tuple(names), routine=code != "not-known")
+
+
+def _called(name: str) -> str:
+    """A column with no heading is named by its place, which alone would read as a count."""
+    return f"column {name}" if name.isdecimal() else name
 
 
 def column_records(table: Table, roles: dict[str, Role]) -> list[dict[str, Any]]:

@@ -18,9 +18,11 @@ from payoff.measures.intervals import Estimate, Sampling
 from payoff.measures.probabilities import base_rate_weights
 from payoff.measures.scorecard import scorecard
 from payoff.models.bayes import NaiveBayes
+from payoff.models.counted import counted_rows
 from payoff.models.model import Model
 from payoff.models.outcomes import ManyClasses, Quantity, TwoClasses
 from payoff.models.predictors import Blend, LevelRates, Predictor, forms_in
+from payoff.models.recipe import row_hashes
 from payoff.tables.categories import category_key, category_keys, is_blank_mark
 from payoff.tables.column import Column
 from payoff.tables.table import Table
@@ -64,10 +66,18 @@ def update_model(model: Model, table: Table, options: ProblemOptions) -> Update:
         findings.append(Finding("unusable-rows", message, (outcome.column,)))
 
     features, truth, weights = model.encoder.encode(table)[usable], truth[usable], weights[usable]
-    weights = weights / weights.mean()
+    weights, hashes = weights / weights.mean(), row_hashes(features)
+    if any(earlier.is_among(hashes) for earlier in model.counted):
+        raise InputError(
+            f"{table.name} holds rows that the model has learned from, and they would count twice. "
+            "Pick the new rows with --where, or train on all the rows again without --update."
+        )
     counts = counted[0].counts + np.bincount(truth.astype(int), weights, len(counted[0].counts))
     after = replace(
-        model, predictor=_continued(model.predictor, features, truth, weights), outcome=_with_shares(outcome, counts)
+        model,
+        predictor=_continued(model.predictor, features, truth, weights),
+        outcome=_with_shares(outcome, counts),
+        counted=(*model.counted, counted_rows(features)),
     )
     scores, baseline = _skill(outcome, model.predict(features), truth, weights)
     return Update(model, after, len(truth), round(counts.sum()), scores, baseline, findings)

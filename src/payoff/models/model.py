@@ -6,6 +6,7 @@ import polars as pl
 
 from payoff.arrays import Floats, Mask
 from payoff.errors import InputError
+from payoff.models.counted import Counted
 from payoff.models.encoder import Encoder
 from payoff.models.limits import Cutoff, Limits, find_cutoff
 from payoff.models.outcomes import ManyClasses, Outcome, Quantity
@@ -46,6 +47,8 @@ class Model(msgspec.Struct, frozen=True):
     seed: int = 0
     profile: Profile | None = None
     recipe: Recipe | None = None
+    # For naive Bayes: the first table, and each that --update has added.
+    counted: tuple[Counted, ...] = ()
 
     def prepared(self, table: Table) -> Table:
         """The table with the derived columns that the model reads. Every other method expects this."""

@@ -18,7 +18,7 @@ class Recipe(msgspec.Struct, frozen=True):
 
     def history_among(self, features: Floats) -> Mask | None:
         """The run of rows that is the whole history, in any order, if there is one."""
-        sums = np.append(np.uint64(0), np.cumsum(_row_hashes(features)))
+        sums = np.append(np.uint64(0), np.cumsum(row_hashes(features)))
         windows = sums[self.rows :] - sums[: max(len(sums) - self.rows, 0)]
         starts = np.flatnonzero(windows == self.checksum)
         if not len(starts):
@@ -28,10 +28,10 @@ class Recipe(msgspec.Struct, frozen=True):
 
 
 def checksum(features: Floats) -> int:
-    return int(_row_hashes(features).sum())
+    return int(row_hashes(features).sum())
 
 
-def _row_hashes(features: Floats) -> np.ndarray:
+def row_hashes(features: Floats) -> np.ndarray:
     hashes = np.ones(len(features), np.uint64)
     for feature in features.T:
         hashes = (hashes ^ feature.astype(np.float32).view(np.uint32)) * _MIXER

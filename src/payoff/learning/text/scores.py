@@ -1,8 +1,10 @@
 """Turn a problem's free text into features. No row's score comes from weights that saw its outcome."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -13,7 +15,6 @@ from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
 from payoff.learning.executors import in_order
 from payoff.learning.lessons import Contestant, Learner, Lesson, Path
-from payoff.learning.problem import Problem
 from payoff.learning.race import Course
 from payoff.learning.splits import FOLDS, Fold, Splits
 from payoff.learning.text.vocabulary import MOST_TERMS, fit_vocabulary
@@ -22,20 +23,31 @@ from payoff.models.encoder import Encoder
 from payoff.models.linear import linear
 from payoff.models.predictors import blended
 from payoff.models.text.block import Text, known_words, sized
-from payoff.tables.column import Field
+from payoff.tables.column import Column, Field
 
 _MOST_FITS, _MOST_WEIGHTS, _USUAL_ROWS = 10, 3_000_000, 200
 # On fewer rows, trees and curves would bend to the noise in a text's score, so only its own racer reads it.
 _FEWEST_TO_BEND = 5000
+# Model files get forwarded, and a term that fewer texts use is often someone's name.
+_MIN_TEXTS = 5
 # Runs of characters make up for the few words of a short text. With this much text, words alone do as well.
 _SHORT_TEXT, _MOST_CHARACTERS_IN_RUNS = 300, 3_000_000
 
 
-def with_texts(problem: Problem, encoder: Encoder, course: Course, executor: Executor) -> tuple[Encoder, Course]:
+class ScoredText(NamedTuple):
+    column: Column
+    block: Text
+    # Held out, for every row of the history.
+    features: Floats
+
+
+ScoredTexts = dict[str, ScoredText]
+
+
+def with_texts(texts: Sequence[ScoredText], encoder: Encoder, course: Course) -> tuple[Encoder, Course]:
     """Each text's features come after the others."""
-    blocks, features = zip(*(_learn_text(field, problem, course, executor) for field in problem.texts), strict=True)
-    columns = (*encoder.columns, *(field.column for field in problem.texts))
-    encoder = msgspec.structs.replace(encoder, columns=columns, blocks=(*encoder.blocks, *blocks))
+    columns, blocks, features = zip(*texts, strict=True)
+    encoder = msgspec.structs.replace(encoder, columns=(*encoder.columns, *columns), blocks=(*encoder.blocks, *blocks))
     examples = replace(course.examples, features=np.asfortranarray(np.hstack([course.examples.features, *features])))
     return encoder, replace(course, examples=examples)
 
@@ -73,20 +85,21 @@ def _without(hidden: list[int], learner: Learner, lesson: Lesson) -> Path:
     return Path(np.zeros(1), lambda _: blended((), (), lesson.task.best_constant(train.truth, train.weights)))
 
 
-def _learn_text(field: Field, problem: Problem, course: Course, executor: Executor) -> tuple[Text, Floats]:
+def learn_text(field: Field, wording: given.Wording, course: Course, shares: Floats, executor: Executor) -> ScoredText:
+    """`shares` weigh the rows so that they stand for the true population."""
     rows, outputs = len(field.values), max(course.task.shape, default=1)
-    options = _with_defaults(field.values, problem.wording or {})
+    options = _with_defaults(field.values, wording)
     most = min(MOST_TERMS, _MOST_WEIGHTS // outputs)
-    vocabulary, counts = fit_vocabulary(field.values, options, writers=problem.groups, most_terms=most)
-    units = np.arange(rows) if problem.groups is None else np.unique(problem.groups, return_inverse=True)[1]
-    turns = random_stream(problem.seed, "texts").permutation(rows)[units]
+    vocabulary, counts = fit_vocabulary(field.values, options, writers=course.groups, most_terms=most)
+    units = np.arange(rows) if course.groups is None else np.unique(course.groups, return_inverse=True)[1]
+    turns = random_stream(course.seed, "texts").permutation(rows)[units]
     teaching = course.examples.weights * ~field.blanks()
-    texts = Texts(sized(vocabulary, counts), course.task, problem.truth, teaching, turns)
+    texts = Texts(sized(vocabulary, counts), course.task, course.examples.truth, teaching, turns)
     del counts
 
-    folds, scores = _covering_folds(problem.splits, turns), np.zeros((rows, outputs), np.float32)
+    folds, scores = _covering_folds(course.splits, turns), np.zeros((rows, outputs), np.float32)
     # The mean of the folds' weights scores a new text as the folds scored theirs.
-    last = [] if problem.splits.can_average else [np.arange(rows)]
+    last = [] if course.splits.can_average else [np.arange(rows)]
     fits = list(in_order(executor, fit_weights, texts, [*(fold.train for fold in folds), *last]))
     for fold, (weights, intercept) in zip(folds, fits, strict=False):
         scores[fold.test] = texts.matrix[fold.test] @ weights + intercept
@@ -96,9 +109,8 @@ def _learn_text(field: Field, problem: Problem, course: Course, executor: Execut
     block = Text(field.name, vocabulary, weights, intercept, field.values.has_nulls(), scores, known / max(used, 1))
     features = np.empty((rows, block.width), np.float32)
     block.place(scores, field, features)
-    shares = problem.sampling().weights
-    usual = random_stream(problem.seed, "usual texts").choice(rows, _USUAL_ROWS, p=shares / shares.sum())
-    return msgspec.structs.replace(block, usual=features[usual]), features
+    usual = random_stream(course.seed, "usual texts").choice(rows, _USUAL_ROWS, p=shares / shares.sum())
+    return ScoredText(field.column, msgspec.structs.replace(block, usual=features[usual]), features)
 
 
 def _with_defaults(texts: pl.Series, options: given.Wording) -> given.Wording:
@@ -106,6 +118,7 @@ def _with_defaults(texts: pl.Series, options: given.Wording) -> given.Wording:
     characters = int(texts.str.len_chars().cast(pl.Int64).sum())
     is_long = characters > _SHORT_TEXT * texts.count()
     defaults: given.Wording = {
+        "min_texts": _MIN_TEXTS,
         "stop_words": False,
         "weighting": "presence",
         "stem": not is_long or "language" in options,

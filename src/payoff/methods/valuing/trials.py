@@ -11,6 +11,7 @@ from payoff.learning.learned import Learned, learn
 from payoff.learning.problem import Problem
 from payoff.learning.roles import Role
 from payoff.learning.splits import shuffled_splits
+from payoff.learning.text.scores import ScoredTexts
 from payoff.measures.intervals import Estimate, interval
 from payoff.methods.deciding.decision import Decision
 from payoff.methods.deciding.later_amounts import estimate_amounts, sort_amounts
@@ -42,6 +43,8 @@ class Trials:
     decision: Decision | None
     executor: Executor
     _outcomes: dict[Holding, Floats] = field(default_factory=dict, init=False)
+    # By repeat and number of rows.
+    _texts: dict[tuple[int, int], ScoredTexts] = field(default_factory=dict, init=False)
 
     @property
     def repeats(self) -> int:
@@ -83,7 +86,8 @@ class Trials:
         if repeat or holding != self.everything:
             problem = _reshuffled(learned.problem, repeat).without(self.everything.predictors - holding.predictors)
             problem = replace(problem, roles=problem.roles | dict.fromkeys(holding.hidden, _NOT_BOUGHT))
-            learned = learn(problem, self.executor, most_rows=holding.rows)
+            scored = self._texts.setdefault((repeat, holding.rows), {})
+            learned = learn(problem, self.executor, most_rows=holding.rows, scored=scored)
         return -learned.losses() if self.decision is None else _takings(self.decision, learned, self.executor)
 
 

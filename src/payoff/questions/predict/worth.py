@@ -1,12 +1,26 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Learning, Limits, Modelling, Money, Names, Output, Reading, Roles, Source, Trying, values
+from payoff.options import (
+    Learning,
+    Limits,
+    Modelling,
+    Money,
+    Names,
+    Output,
+    Reading,
+    Roles,
+    Source,
+    Trying,
+    Wording,
+    values,
+    wording_of,
+)
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class WorthOptions(Roles, Money, Limits, Modelling, Trying, Learning, Reading, Output, total=False):
+class WorthOptions(Roles, Money, Limits, Modelling, Wording, Trying, Learning, Reading, Output, total=False):
     source: Annotated[Names, "NAME=COL,COL", "A group of columns to price. By default, each of the 8 main columns."]
 
 
@@ -37,6 +51,6 @@ def worth(table: Source, **options: Unpack[WorthOptions]) -> Result:
         # Rows with no outcome may well lack a source that is not yet bought, which must not rule it out.
         history, target = whole.take(target.known()), target.take(target.known())
         terms = read_terms(options, history, target)
-        problem = frame_problem(history, target, options, None, terms.columns(history))
+        problem = frame_problem(history, target, options, None, terms.columns(history), wording_of(options))
         valuation = value_data(problem, terms, sources, executor, stage(progress, 0.03, 0.98))
         return present_valuation(valuation, whole, priced_suspects(valuation.learned, None, executor))

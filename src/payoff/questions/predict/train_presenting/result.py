@@ -51,8 +51,7 @@ def _headline(training: Training, figures: dict[str, Estimate]) -> list[str]:
     value, low, high = (written(measure, end or 0) for end in vars(figures[measure]).values())
     baseline = {"rmse": "guessing the mean", "auc": "chance", "accuracy": "guessing the commonest class"}[measure]
     label = measure if measure == "accuracy" else LABELS[measure]
-    # Forward in time, each period has its own base rate, and those rank the rows by accident.
-    unaided = 0.5 if measure == "auc" else constant[measure].value
+    unaided = constant[measure].value
     sentences = [
         f"Predicts {problem.outcome} with an {label} of {value}.",
         f"That is on rows held out (95%: {low} to {high}), against {written(measure, unaided)} for {baseline}.",
