@@ -185,7 +185,7 @@ def test_the_model_keeps_no_name_that_only_four_texts_use():
 
 
 def test_worth_prices_a_text():
-    options = {"target": "left", "model": "linear", "char_ngrams": 0, "validation": 2}
+    options = {"target": "left", "model": "linear", "char_ngrams": 0}
     (price,) = payoff.worth(tickets(), source="note", **options).tables["sources"]
     assert min(price["low"], price["alone_low"]) > 0
 

@@ -29,10 +29,9 @@ def counted_rows(records: Records, steps: Ints, request: Request, findings: list
         findings.append(Finding("event-log", message, routine=True))
     elif not is_log and repeats.any():
         copies = seen & ~rows.with_columns(value=records.values).select(_is_first()).to_series().to_numpy()
-        message = (
-            f"Some periods have more than one row: {copies.sum():,} with the same value counted once, and "
-            f"{(repeats & ~copies).sum():,} with another value {how}."
-        )
+        fates = {"the same value counted once": copies.sum(), f"another value {how}": (repeats & ~copies).sum()}
+        told = ", and ".join(f"{count:,} with {fate}" for fate, count in fates.items() if count)
+        message = f"Some periods have more than one row: {told}."
         findings.append(Finding("repeated-period", message, (request.time,)))
         seen &= ~copies
     return seen, bool(is_log)

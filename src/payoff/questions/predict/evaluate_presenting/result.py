@@ -67,7 +67,7 @@ def present_evaluation(trial: Trial, table: Table, by: Sequence[str]) -> Result:
             "positive": None if trial.is_number else trial.target.labels[1],
         },
         summary=summary,
-        next_step="" if trial.has_money else said.add_money(trial),
+        next_step=said.next_step(trial),
     )
     return replace(result, page=lambda: evaluation_page(judged, blind, costs, treated, result))
 

@@ -21,7 +21,9 @@ def setting(judged: Judged) -> str:
     return f"By {judged.name}, {judged.policy}"
 
 
-def add_money(trial: Trial) -> str:
+def next_step(trial: Trial) -> str:
+    if trial.has_money:
+        return "Next: to see what acting really causes, hold some rows back at random with `payoff assign`."
     return f"Add --{'value' if trial.is_number else 'benefit'} and --cost to learn what acting on a score would earn."
 
 

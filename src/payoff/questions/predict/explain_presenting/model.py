@@ -55,7 +55,7 @@ def present_model(model: Model, table: Table | None) -> Result:
         findings=[] if table is None else [*model.encoder.surprises(table), *table.all_findings()],
         provenance={"inputs": [] if table is None else [table.source], "seed": model.seed},
         summary=[*summary, f"{basis} {NOT_CAUSES}"] if counting else [],
-        next_step="Next: for the reasons behind one row's score, give a table and --row N.",
+        next_step=f"Next: for the reasons behind one row's score, add {'a table and ' * (table is None)}--row N.",
     )
     return replace(result, page=lambda: _page(model, overview, counting, basis, sheets(_MOST_ON_A_PAGE)))
 

@@ -68,6 +68,7 @@ def present_row(model: Model, picked: Picked, most: int) -> Result:
         findings=[*picked.findings, *model.encoder.surprises(row), *row.all_findings(), *rows.findings()],
         provenance={"inputs": [row.source], "seed": model.seed},
         row_table=rows,
+        next_step="Next: `payoff score MODEL TABLE --reasons 3` gives every row's reasons.",
         summary=[
             Sheet("", "", ["Reason", "Score"], [ends[0], *steps, ends[1]]),
             *(block if isinstance(block, Sheet) else block.paragraphs[0] for block in turning),
