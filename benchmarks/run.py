@@ -20,6 +20,7 @@ BENCHMARKS = (
     "other_targets",
     "measuring",
     "reasons",
+    "learning_jobs",
     "data_worth",
     "estimator_checks",
     "uplifting",
