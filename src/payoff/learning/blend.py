@@ -1,30 +1,34 @@
 """Weigh the racers' held-out predictions. The intercept and the weights' sum also calibrate."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from payoff.arrays import Floats
 from payoff.learning.newton import Newton
 from payoff.learning.tasks import Multinomial, Regression, Task
 
-# As if a few dozen rows had said "take the plain average": it steadies small tables and fades on large ones.
+# As if a few dozen rows had said "keep to the priors": it steadies small tables and fades on large ones.
 _PULL = 10.0
 _MOST_CELLS = 2_000_000
 
 
-def fit_blend(raw: Floats, truth: Floats, weights: Floats, task: Task) -> tuple[Floats, Floats | float]:
+def fit_blend(
+    raw: Floats, truth: Floats, weights: Floats, task: Task, priors: Sequence[float] = ()
+) -> tuple[Floats, Floats | float]:
     """Non-negative weights for the racers, which are the last axis of `raw`, and an intercept."""
     racers = raw.shape[-1]
-    mix = np.full(racers, 1 / racers)
+    start = np.divide(priors, sum(priors)) if priors else np.full(racers, 1 / racers)
     if not weights.sum():
-        return mix, np.zeros(task.shape)
+        return start, np.zeros(task.shape)
     if isinstance(task, Multinomial):
-        return _blend_classes(raw, truth, weights, task)
-    middle = float(np.average(raw.mean(axis=1), weights=weights))
+        return _blend_classes(raw, truth, weights, task, start)
+    middle = float(np.average(raw @ start, weights=weights))
     scale = np.average((truth - middle) ** 2, weights=weights) if isinstance(task, Regression) else 1.0
     active = np.ones(racers, bool)
     while True:
         design = np.column_stack([np.ones(len(raw)), raw[:, active] - middle])
-        centre = np.append(middle, np.full(active.sum(), 1 / racers))
+        centre = np.append(middle, start[active])
         penalty = np.append(1e-3, np.full(active.sum(), _PULL * scale))
         solution = Newton(design, truth, weights, task, tolerance=1e-8).solve(centre, penalty, centre)
         mix = np.zeros(racers)
@@ -34,14 +38,16 @@ def fit_blend(raw: Floats, truth: Floats, weights: Floats, task: Task) -> tuple[
         active[mix.argmin()] = False
 
 
-def _blend_classes(raw: Floats, truth: Floats, weights: Floats, task: Multinomial) -> tuple[Floats, Floats]:
+def _blend_classes(
+    raw: Floats, truth: Floats, weights: Floats, task: Multinomial, start: Floats
+) -> tuple[Floats, Floats]:
     from scipy.optimize import minimize
 
     rows = slice(None, None, raw.size // _MOST_CELLS + 1)
     raw, truth, weights, racers = raw[rows], truth[rows], weights[rows], raw.shape[-1]
     middle = np.average(raw, axis=0, weights=weights)
     raw = raw - middle
-    centre = np.append(np.full(racers, 1 / racers), middle.mean(axis=1))
+    centre = np.append(start, middle @ start)
     penalty = np.append(np.full(racers, _PULL), np.full(task.classes, 0.1))
 
     def objective(point: Floats) -> tuple[float, Floats]:

@@ -87,6 +87,8 @@ class Learner:
     takes_pairs: bool = False
     # Its time beside that of the others in a race, by which a time limit is shared out.
     cost: float = 1
+    # Its weight in a blend, beside those of the others, until the rows say otherwise.
+    prior: float = 1
     # What its path varies, such as "rounds".
     knob: str = ""
     # Other settings worth a search, each with the values to try, and those that are fixed for this run.

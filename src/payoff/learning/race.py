@@ -98,7 +98,8 @@ def run_race(
         if len(learners) == 1 and isinstance(course.task, Regression):
             return np.ones(1), 0.0
         rows = course.weighted(course.splits.rows_of(places))
-        return fit_blend(raw[rows], course.examples.truth[rows], course.examples.weights[rows], course.task)
+        truth, weights = course.examples.truth[rows], course.examples.weights[rows]
+        return fit_blend(raw[rows], truth, weights, course.task, [learner.prior for learner in learners])
 
     mixed = course.unpredicted()
     for fold, advisers in zip(folds, course.splits.advisers, strict=True):

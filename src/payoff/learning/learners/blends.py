@@ -28,11 +28,13 @@ _QUICK = (_boosting(pace=2.5, leaf_estimation_iterations=1), piecewise.LEARNER)
 _TWO_CLASSES = (_boosting(pace=1.15, head_start=0.3), piecewise.LEARNER)
 _THOROUGH = (
     _boosting(pace=0.7, border_count=254),
-    _extra_trees(features=0.3, trees=60, splits=(160, 80, 40, 20, 10, 5, 2), limit=RowLimit(30_000)),
+    replace(
+        _extra_trees(features=0.3, trees=60, splits=(160, 80, 40, 20, 10, 5, 2), limit=RowLimit(30_000)), prior=0.3
+    ),
     _boosting("boosted piecewise", head_start=0.7, border_count=254),
     # One tree puts a sharp threshold exactly where it is.
-    replace(tree.LEARNER, averages_folds=True),
-    piecewise.LEARNER,
+    replace(tree.LEARNER, averages_folds=True, prior=0),
+    replace(piecewise.LEARNER, prior=1.5),
 )
 
 
