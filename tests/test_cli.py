@@ -98,9 +98,45 @@ def test_ctrl_c_at_a_question_stops_at_once(tmp_path):
     assert os.read(screen, 4096).split() == [b"Stopped."]
 
 
-def test_completion_knows_the_commands_and_their_options():
-    script = build_app().generate_completion(shell="bash")
-    assert all(word in script for word in ("--install-completion", "snapshot", "--as-of"))
+@pytest.fixture(scope="module")
+def bash_completion():
+    return build_app().generate_completion(shell="bash")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("fore", "forecast"), ("decide x --targ", "--target"), ("decide hi", "history.csv"), ("score m hi", "history.csv"),
+     ("decide x --apply hi", "history.csv"), ("query q x hi", "history.csv")],
+)  # fmt: skip
+def test_bash_completes_commands_options_and_files(typed, offered, bash_completion, need_program, tmp_path):
+    line = f"payoff {typed}"
+    press_tab = f"""
+        COMP_LINE='{line}' COMP_POINT={len(line)} COMP_WORDS=({line}) COMP_CWORD={line.count(" ")}
+        [[ $(complete -p payoff) =~ -F\\ ([^ ]+) ]] && ${{BASH_REMATCH[1]}}; echo "${{COMPREPLY[@]}}"
+    """
+    script = (bash_completion + press_tab).encode()
+    done = subprocess.run([need_program("bash")], input=script, cwd=tmp_path, capture_output=True)
+    assert done.stdout.decode().split() == [offered]
+
+
+def test_a_name_that_completes_as_a_file_arrives_as_typed(cli):
+    command = cli("audit", ".//history.csv", "--against", "./history.csv", "--json").json()["provenance"]["command"]
+    assert command == "payoff audit .//history.csv --against ./history.csv"
+
+
+def test_help_groups_the_commands_by_the_kind_of_question(cli):
+    shown = cli("--help").out
+    order = ["Predict and decide", " forecast ", "Discover patterns", " cluster ", "Put a model to work", " serve "]
+    assert sorted(order, key=shown.index) == order
+
+
+def test_the_next_step_drops_only_the_advice_that_was_taken(cli):
+    def next_step(*options):
+        return cli("reduce", "history.csv", "--json", *options).json()["next_step"]
+
+    assert "--out" in next_step()
+    assert "--out" in next_step("--rows", "placed.csv")
+    assert "payoff score" in next_step("--out", "saved")
 
 
 def test_a_closed_pipe_ends_quietly(decision, tmp_path):

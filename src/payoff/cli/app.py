@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, Group
 
 import payoff
 from payoff import words
@@ -25,6 +25,14 @@ from payoff.tables.addresses import short_name, without_secrets
 # Not by getattr, which would load the estimators, and scikit-learn with them.
 QUESTIONS: dict[str, Callable[..., Result]] = {
     name: value for name, value in sorted(vars(payoff).items()) if inspect.isfunction(value) and name[0] != "_"
+}
+# By the folder of questions/ that a command is in.
+_AREAS = {
+    "predict": Group("Predict and decide", sort_key=0),
+    "cause": Group("Find what an action changes", sort_key=1),
+    "discover": Group("Discover patterns", sort_key=2),
+    "data": Group("Get and check data", sort_key=3),
+    "operate": Group("Put a model to work", sort_key=4),
 }
 _ALWAYS_WRITE = ("decide", "train", "uplift", "demo")
 _BOOST = (*_ALWAYS_WRITE, "worth")
@@ -68,10 +76,13 @@ def build_app(arguments: Sequence[str] = ()) -> App:
         help_format="plaintext",
         suppress_keyboard_interrupt=False,
     )
-    app.register_install_completion_command(help="Set up tab completion for bash, zsh or fish.")
+    other = Group("Other", sort_key=len(_AREAS))
+    app["--help"].group = app["--version"].group = other
+    app.register_install_completion_command(help="Set up tab completion for bash, zsh or fish.", group=other)
     wanted = [name for name in QUESTIONS if name in arguments[:1]] or QUESTIONS
     for name in wanted:
-        app.command(_command(name), name=name, usage=usage(name, QUESTIONS[name]))
+        area = _AREAS[QUESTIONS[name].__module__.split(".")[2]]
+        app.command(_command(name), name=name, usage=usage(name, QUESTIONS[name]), group=area)
     return app
 
 
