@@ -4,6 +4,7 @@ ARGUMENTS, which come before its tables; TABLES, by file name; OPTIONS; and NEED
 A question that cannot pass, such as one that never returns, sets TESTED_IN to the file that tests it instead.
 """
 
+import re
 import runpy
 import shlex
 from pathlib import Path
@@ -54,6 +55,11 @@ def test_every_rendering_has_the_headline(answer):
     assert (answer.out / "rows.csv").exists() == (result.rows is not None)
     assert (answer.out / "model.payoff").exists() == (result.model is not None)
     assert (answer.out / "report.html").stat().st_size < 2_000_000
+
+
+def test_the_next_step_does_not_advise_saving_what_was_saved(answer):
+    assert not re.search(r"(add|with|Next:) --(out|rows)|--rows \S+ writes", answer.result.next_step)
+    assert answer.result.next_step or answer.result.model is None
 
 
 def test_the_page_draws_offline_and_fits_a_phone(answer, open_report):

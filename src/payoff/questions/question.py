@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -14,7 +15,7 @@ from typing import Any, ParamSpec, cast, get_args
 from payoff import words
 from payoff.errors import InputError, suggest
 from payoff.options import DEFAULT_SEED, Output, Source
-from payoff.results.result import REPORT, ROWS, SUMMARY, WORKBOOK, Result
+from payoff.results.result import MODEL, REPORT, ROWS, SUMMARY, WORKBOOK, Result
 from payoff.tables import addresses
 from payoff.version import __version__
 
@@ -61,6 +62,7 @@ def question(function: Callable[_Parameters, Result]) -> Callable[_Parameters, R
             **result.provenance,
         }
         result = replace(result, provenance=provenance, inputs=[*result.inputs, *inputs])
+        result = replace(result, next_step=_still_to_do(result, output))
         _write_output(result, output)
         return result
 
@@ -113,6 +115,19 @@ def _check_output(output: Output, inputs: list[Path]) -> None:
         if Path(rows).suffix.lower() not in ROW_FORMATS:
             raise InputError(f'--rows writes {words.listed([*ROW_FORMATS, "-"], joiner="or")}, not "{rows}".')
     check_destinations(paths, inputs)
+
+
+def _still_to_do(result: Result, output: Output) -> str:
+    """The next step, less any sentence that advises an --out or --rows which this run has seen to."""
+    if not output.keys() & {"out", "rows"}:
+        return result.next_step
+    advice = re.compile(r"--(out|rows)\b" if "out" in output else r"--rows\b")
+    # From the word payoff on, the options are another command's.
+    sentences = re.split(r"(?<=\.) ", result.next_step)
+    left = " ".join(each for each in sentences if not advice.search(each.partition("payoff ")[0]))
+    if not left and "out" in output and MODEL in result.files():
+        return f"Next: apply the saved model to later rows with `payoff score {MODEL} NEW.csv`."
+    return left
 
 
 def _write_output(result: Result, output: Output) -> None:
