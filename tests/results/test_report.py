@@ -57,6 +57,5 @@ def test_users_text_stays_text(open_report):
     assert "\x1b" not in str(result)
 
 
-def test_a_notebook_shows_the_page_in_a_frame(decision):
-    assert decision._repr_html_().startswith("<iframe")
+def test_the_json_is_the_dictionary(decision):
     assert json.loads(decision.to_json()) == decision.to_dict()

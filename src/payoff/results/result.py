@@ -1,6 +1,5 @@
 """What every question returns."""
 
-import html
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -105,11 +104,9 @@ class Result:
         return render_text(self)
 
     def _repr_html_(self) -> str:
-        # A frame keeps the page's styles and scripts apart from the notebook's.
-        return (
-            f'<iframe title="Payoff report" sandbox="allow-scripts" srcdoc="{html.escape(self.to_html())}" '
-            'style="width:100%;height:760px;border:0"></iframe>'
-        )
+        from payoff.results.notebook import render_cell
+
+        return render_cell(self)
 
 
 def _text_writer(text: str) -> "Writer":
