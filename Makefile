@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 # CI sets this to "-c .ci/constraints.txt".
 PIP_FLAGS ?=
 
-.PHONY: demo test lint reference
+.PHONY: demo test lint reference docs
 
 demo: $(VENV)/.installed
 	$(BIN)/payoff demo
@@ -21,6 +21,9 @@ lint: $(VENV)/.installed-dev
 reference: $(VENV)/.installed
 	$(BIN)/python docs/make_reference.py
 
+docs: $(VENV)/.installed-docs
+	$(BIN)/mkdocs build --strict
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
@@ -30,4 +33,8 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) --editable ".[dev]"
+	touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-docs: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet $(PIP_FLAGS) --editable ".[docs]"
 	touch $@ $(VENV)/.installed

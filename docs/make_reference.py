@@ -8,7 +8,7 @@ from payoff.cli.app import QUESTIONS
 from payoff.cli.signatures import usage
 from payoff.options import GROUPS
 from payoff.questions.question import option_group
-from payoff.words import flag
+from payoff.words import flag, listed
 
 PATH = Path(__file__).with_name("reference.md")
 INTRO = """# Reference
@@ -27,12 +27,13 @@ def option_table(options: dict[str, object]) -> str:
 
 
 def reference() -> str:
-    parts = [INTRO]
+    parts, takers = [INTRO], {group: [] for group in GROUPS}
     for name, question in QUESTIONS.items():
         options = dict(option_group(question).__annotations__)
         shared = [group for group in GROUPS if group.__annotations__.items() <= options.items()]
-        for option in (option for group in shared for option in group.__annotations__):
-            del options[option]
+        for group in shared:
+            takers[group].append(f"[`{name}`](#{name})")
+            options = {option: declared for option, declared in options.items() if option not in group.__annotations__}
         description, _, example = inspect.getdoc(question).partition("\n\nExample: ")
         calls = [usage(name, question).removeprefix("Usage: "), *([" ".join(example.split())] if example else [])]
         parts += [f"## `{name}`", description, "```\n" + "\n".join(calls) + "\n```"]
@@ -40,7 +41,8 @@ def reference() -> str:
         parts.append("Shared options: " + ", ".join(f"[{g.__name__}](#{g.__name__.lower()})" for g in shared) + ".")
     parts.append("## Shared options")
     for group in GROUPS:
-        parts += [f"### {group.__name__}", option_table(group.__annotations__)]
+        about = f"{group.__doc__}, for {listed(takers[group], most=len(QUESTIONS))}."
+        parts += [f"### {group.__name__}", about, option_table(group.__annotations__)]
     return "\n\n".join(parts) + "\n"
 
 

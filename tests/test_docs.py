@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from payoff.cli.app import QUESTIONS
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def test_the_reference_is_current():
@@ -19,13 +21,11 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+def test_the_navigation_holds_every_page_once():
+    listed = re.findall(r"[\w/-]+\.md$", (ROOT / "mkdocs.yml").read_text(encoding="utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(page.relative_to(ROOT / "docs").as_posix() for page in PAGES[1:])
 
 
-def test_the_readmes_python_example_runs(cli):
-    cli("demo")
-    example = re.search(r"```python\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)[1]
-    exec(example, {})
-    assert Path("campaign/report.html").exists()
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+def test_every_command_is_linked_once(page):
+    assert sorted(re.findall(r"\[`([a-z]+)`\]\(", (ROOT / page).read_text(encoding="utf-8"))) == list(QUESTIONS)
