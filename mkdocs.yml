@@ -4,6 +4,7 @@ site_description: From a raw business table to whom to act on, what it will earn
 use_directory_urls: false
 exclude_docs: "*.py"
 
+# Zensical, the successor to this theme, builds the site from this file too.
 theme:
   name: material
   # Its fonts would come from the web.
@@ -11,7 +12,7 @@ theme:
   palette:
     primary: teal
     accent: teal
-  features: [content.code.copy, navigation.footer]
+  features: [content.code.copy, navigation.footer, toc.integrate]
 
 markdown_extensions:
   - pymdownx.highlight
