@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import duckdb
@@ -41,7 +41,10 @@ class _Stream:
 def sealed_database(tables: Mapping[str, Table], sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
     """With as much of the tables as `sql` reads. Inside it, an error in the SQL is an InputError."""
     with duckdb.connect(config=_SEALED) as database:
-        database.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET lock_configuration = true")
+        # In a notebook without ipywidgets, DuckDB draws no bar and refuses the setting.
+        with suppress(duckdb.InvalidInputException):
+            database.execute("SET enable_progress_bar = false")
+        database.execute("SET TimeZone = 'UTC'; SET lock_configuration = true")
         database.execute("SELECT setseed(0)").fetchall()
         frames = typed_frames(tables, named_columns(parsed(database, sql)))
         for name, frame in frames.items():
