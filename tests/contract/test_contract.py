@@ -59,7 +59,7 @@ def test_every_rendering_has_the_headline(answer):
 
 def test_the_next_step_does_not_advise_saving_what_was_saved(answer):
     assert not re.search(r"(add|with|Next:) --(out|rows)|--rows \S+ writes", answer.result.next_step)
-    assert answer.result.next_step or answer.result.model is None
+    assert answer.result.next_step
 
 
 def test_the_page_draws_offline_and_fits_a_phone(answer, open_report):

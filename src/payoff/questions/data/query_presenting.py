@@ -47,7 +47,9 @@ def present_answer(
         provenance={"inputs": [table.source for table in tables.values()]},
         row_table=Rows(answer),
         summary=[shown, shown.sentence],
-        next_step="Next: add --rows answer.csv to write it whole." if shown.sentence and not is_written else "",
+        next_step="Next: check the written rows with `payoff audit`, or learn from them with `payoff decide`."
+        if is_written
+        else "Next: add --rows answer.csv to write the whole answer.",
         page=lambda: Page(lead=[on_page], holds_rows=True),
         inputs=[Path(source).expanduser() for source in sources if isinstance(source, str | os.PathLike)],
     )

@@ -64,7 +64,9 @@ def present_audit(audit: Audit) -> Result:
             column_sheet(audit, ranked[:_MOST_PRINTED], in_brief=True),
             *([f"The report and --json have {words.count(hidden, 'more column')}."] if hidden > 0 else []),
         ],
-        next_step="" if outcome else "To rank the columns and screen them for leaks, name the outcome with --target.",
+        next_step="Next: learn whom to act on with `payoff decide`, which leaves out the same columns."
+        if outcome
+        else "Next: name the outcome with --target, to rank the columns and screen them for leaks.",
         page=lambda: audit_page(audit, columns, findings),
     )
 
