@@ -23,6 +23,29 @@ def confounded(seed, rows=1500, size=1.0, tilt=0.0, binary=False):
     return table, {"target": "y", "treatment": "offer"}, gain[treated].mean()
 
 
+def disguised(seed, rows=1000):
+    """Kang and Schafer's (2007) world, where the table shows only bent mixtures of the true causes."""
+    chance = random_stream(seed, "disguised")
+    a, b, c, d = chance.normal(size=(4, rows))
+    treated = chance.random(rows) < 1 / (1 + np.exp(a - 0.5 * b + 0.25 * c + 0.1 * d))
+    outcome = 210 + 27.4 * a + 13.7 * (b + c + d) + 10 * treated + chance.normal(size=rows)
+    shown = {"p": np.exp(a / 2), "q": b / (1 + np.exp(a)) + 10, "r": (a * c / 25 + 0.6) ** 3, "s": (b + d + 20) ** 2}
+    return pl.DataFrame({**shown, "offer": 1 * treated, "y": outcome}), {"target": "y", "treatment": "offer"}, 10.0
+
+
+def crowded(seed, rows=600, columns=20):
+    """Many columns, each of which sways the treatment and the outcome a little."""
+    chance = random_stream(seed, "crowded")
+    values = chance.normal(size=(columns, rows))
+    sway = 1 / np.arange(1, columns + 1) @ values
+    treated = chance.random(rows) < 1 / (1 + np.exp(0.5 - 0.8 * sway))
+    outcome = sway + np.sin(2 * values[0]) + treated + chance.normal(size=rows)
+    table = pl.DataFrame(
+        {f"x{place}": each for place, each in enumerate(values)} | {"offer": 1 * treated, "y": outcome}
+    )
+    return table, {"target": "y", "treatment": "offer"}, 1.0
+
+
 def panel(seed, starts=(5,) * 12, groups=30, periods=10, growth=0.0, drift=0.0):
     """Noise wanders within a group. The effect grows by `growth` a period, and the treated drift by `drift`."""
     chance = random_stream(seed, "panel")
@@ -65,6 +88,8 @@ ADJUSTED = {
     "Adjustment": confounded,
     "Adjustment, no effect, few treated": partial(confounded, size=0, tilt=-2.5),
     "Adjustment, yes or no": partial(confounded, binary=True),
+    "Adjustment, many weak causes": crowded,
+    "Adjustment, causes in disguise": disguised,
 }
 DESIGNED = {
     "Differences, one start": panel,

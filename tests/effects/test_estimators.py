@@ -139,8 +139,21 @@ def test_the_weighted_gap_and_its_robustness_are_those_of_a_weighted_regression(
 def test_worked_values_of_balance():
     treated = np.array([True, True, False, False])
     assert standardised_gap(np.array([2.0, 4, 0, 2]), treated, np.array([1, 1, 1, 3])) == approx(1.5)
-    assert np.average([0, 1], weights=tilted(np.ones(2), np.array([0.0, 1]), 0.7)) == approx(0.7, abs=1e-4)
     assert effective_rows(np.array([1.0, 1, 2])) == approx(16 / 6)
+
+
+def test_tilting_matches_several_means_by_an_exponential_factor():
+    x, z = np.random.default_rng(0).normal(size=(2, 20_000))
+    side, wanted = np.arange(len(x)) % 2, np.exp(0.5 * x - 0.3 * z)
+    weights = tilted(1.0 * side, [1e6 + 1e3 * x, z, np.full(len(x), 0.1)], wanted)
+    assert np.average([x, z], 1, weights) == approx(np.average([x, z], 1, wanted), abs=2e-3)
+    assert np.corrcoef(np.log(weights[1::2]), np.log(wanted[1::2]))[0, 1] > 0.998
+    assert not weights[::2].any()
+
+
+def test_a_mean_out_of_reach_leaves_the_weights_spread():
+    x, side = np.append(np.linspace(0, 1, 200), np.full(200, 5)), np.arange(400) < 200
+    assert effective_rows(tilted(1.0 * side, [x], 1.0 * ~side)) > 150
 
 
 @given(st.integers(0, 1000), st.floats(1e-6, 1e6), st.floats(-1e3, 1e3))

@@ -1,11 +1,14 @@
 """Doubly robust effects from held-out predictions, and how far they can be trusted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from payoff.arrays import Floats, Ints, Mask
 from payoff.measures.intervals import Estimate, Sampling, interval, standard_error
+
+_RIDGE = 3
 
 
 def weighted_gap(
@@ -22,15 +25,28 @@ def weighted_gap(
     return interval(value, deviations), standard_error(deviations)
 
 
-def tilted(weights: Floats, scores: Floats, mean: float) -> Floats:
-    """The nearest weights under which the scores have this mean, as far as a mild tilt can take them."""
-    from scipy.optimize import minimize_scalar
+def tilted(weights: Floats, terms: Sequence[Floats], wanted: Floats) -> Floats:
+    """Entropy balancing: the nearest weights that give each term its mean under the `wanted` weights.
 
-    if not np.ptp(scores):
-        return weights
-    distances = ((scores - mean) / scores.std()).clip(-10, 10)
-    tilt = minimize_scalar(lambda slope: weights @ np.exp(slope * distances), bounds=(-1, 1)).x
-    return weights * np.exp(tilt * distances)
+    The tilt is kept mild, so a mean that is out of reach, or known only from a few rows, is approached and not met.
+    """
+    from scipy.optimize import minimize
+    from scipy.special import logsumexp
+
+    rows, stacked = np.flatnonzero(weights), np.array(terms)
+    stacked -= np.average(stacked, axis=1, weights=wanted)[:, None]
+    spreads = np.sqrt(np.average(stacked**2, axis=1, weights=weights / weights.sum() + wanted / wanted.sum()))
+    distances = (stacked[:, rows] / np.maximum(spreads, 1e-9 * np.ptp(stacked, axis=1) + 1e-300)[:, None]).clip(-10, 10)
+    logs, ridge = np.log(weights[rows]), _RIDGE / min(effective_rows(weights), effective_rows(wanted))
+
+    def loss(slopes: Floats) -> tuple[float, Floats]:
+        total = logsumexp(raised := logs + slopes @ distances)
+        return total + ridge * slopes @ slopes / 2, distances @ np.exp(raised - total) + ridge * slopes
+
+    slopes = minimize(loss, np.zeros(len(terms)), jac=True, bounds=[(-1, 1)] * len(terms)).x
+    balanced = np.zeros(len(weights))
+    balanced[rows] = np.exp(logs + slopes @ distances)
+    return balanced
 
 
 def effective_rows(weights: Floats) -> float:

@@ -1,6 +1,5 @@
 """Compare treated rows with untreated rows like them, by a model of the treatment and one of the outcome."""
 
-from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
@@ -21,26 +20,17 @@ from payoff.learning.splits import shuffled_splits
 from payoff.learning.tasks import Binary, Task
 from payoff.measures.intervals import Estimate
 from payoff.measures.probabilities import sigmoid
-from payoff.measures.reweighting import Sensitivity, effective_rows, sensitivity, standardised_gap, tilted, weighted_gap
+from payoff.measures.reweighting import Sensitivity, effective_rows, sensitivity, tilted, weighted_gap
+from payoff.methods.causal.effects.balance import Gap, aspects, gaps, main_terms
 from payoff.methods.causal.effects.study import Study
-from payoff.tables.column import Field
 
 FEWEST_ROWS = 20
 # A row has no like on the other side where its own side outnumbers that one by this much, and by more than usual.
 _LONELY_ODDS = 30
 _MOST_LONELY, _MOST_LONELY_FOR_ALL = 0.25, 0.02
 FAIR_GAP = 0.25
-_MOST_LEVELS = 30
 # On a small table the luck of the folds moves the estimate, so predictions are averaged over several deals.
 _DEALS, _MOST_REDEALT = 3, 30_000
-
-
-@dataclass(frozen=True)
-class Gap:
-    column: str
-    label: str
-    before: float
-    after: float
 
 
 @dataclass(frozen=True)
@@ -87,8 +77,9 @@ def adjust(study: Study, executor: Executor) -> Adjustment:
     findings = _check_overlap(study, compared, effective_rows(weights[~treated]))
 
     untreated = held_out(task_of(study.target), outcome, ~treated)
-    # Both models shrink toward the mean, which leaves a bias. Matching the predicted outcome exactly cuts it.
-    weights[~treated] = tilted(weights[~treated], untreated[~treated], untreated[treated & compared].mean())
+    # Both models shrink toward the mean, which leaves a bias. Matching their main terms as well removes most of it.
+    terms = [untreated, *main_terms(study, untreated, min(effective_rows(weights[~treated]), treated.sum()))]
+    weights = weights * treated + tilted(weights * ~treated, terms, weights * treated)
     effective = effective_rows(weights[~treated])
     effect, error = weighted_gap(outcome - untreated, treated, weights, groups)
     on_all = None
@@ -96,9 +87,10 @@ def adjust(study: Study, executor: Executor) -> Adjustment:
         with_it = held_out(task_of(study.target), outcome, treated)
         chance = np.where(treated, propensity, 1 - propensity).clip(min(usual, 1 / usual) / _LONELY_ODDS)
         surprise = outcome - np.where(treated, with_it, untreated)
-        on_all, _ = weighted_gap(surprise, treated, 1 / chance, groups, with_it - untreated)
+        one, other = (tilted(side / chance, [with_it, *terms], np.ones(len(side))) for side in (treated, ~treated))
+        on_all, _ = weighted_gap(surprise, treated, one + other, groups, with_it - untreated)
 
-    balance = _balance(study, weights)
+    balance = gaps(study, weights)
     # Chance alone leaves gaps of about this size.
     noise = np.sqrt(1 / treated.sum() + 1 / effective)
     if uneven := list(dict.fromkeys(gap.column for gap in balance if abs(gap.after) > max(FAIR_GAP, 2 * noise))):
@@ -135,7 +127,7 @@ def _check_size(study: Study) -> None:
 def _check_separation(study: Study) -> None:
     """The overlap check would refuse this too, but only after models that are slowest where one column tells all."""
     for field in study.control_fields():
-        for _, values in _aspects(field):
+        for _, values in aspects(field):
             treated, untreated = values[study.treated], values[~study.treated]
             if treated.min() > untreated.max() or treated.max() < untreated.min():
                 raise _no_overlap("100% of the treated rows have no untreated rows like them", field.name)
@@ -158,7 +150,7 @@ def _check_overlap(study: Study, compared: Mask, effective: float) -> list[Findi
             if share > _MOST_LONELY
             else f"only about {effective:.0f} untreated rows are like the treated"
         )
-        raise _no_overlap(reason, _balance(study, np.ones(len(compared)))[0].column)
+        raise _no_overlap(reason, gaps(study, np.ones(len(compared)))[0].column)
     if not share:
         return []
     message = (
@@ -166,25 +158,3 @@ def _check_overlap(study: Study, compared: Mask, effective: float) -> list[Findi
         "untreated rows like them. The effect is that on the rest."
     )
     return [Finding("poor-overlap", message)]
-
-
-def _balance(study: Study, weights: Floats) -> list[Gap]:
-    """Widest gap first."""
-    treated, equal = study.treated, np.ones(len(weights))
-    gaps = [
-        Gap(field.name, label, standardised_gap(values, treated, equal), standardised_gap(values, treated, weights))
-        for field in study.control_fields()
-        for label, values in _aspects(field)
-    ]
-    return sorted(gaps, key=lambda gap: -abs(gap.before))
-
-
-def _aspects(field: Field) -> Iterator[tuple[str, Floats]]:
-    if field.values.has_nulls():
-        yield f"{field.name} is blank", 1.0 * field.blanks()
-    if not field.is_numeric:
-        commonest = np.argsort(-np.bincount(field.codes, minlength=field.distinct)[: field.distinct], kind="stable")
-        for level in commonest[: 1 if field.distinct == 2 else _MOST_LEVELS].tolist():
-            yield f"{field.name} = {field.levels[level]}", 1.0 * (field.codes == level)
-    elif field.distinct:
-        yield field.name, np.where(field.blanks(), np.nanmean(field.numbers()), field.numbers())
