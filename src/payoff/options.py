@@ -57,6 +57,21 @@ class Describing(TypedDict, total=False):
     keep: Annotated[Names, "COL", "Used, though it would be left out."]
 
 
+class Comparing(TypedDict, total=False):
+    """What the columns are"""
+
+    target: Annotated[str, "COL", "The outcome to compare: yes or no, or a number."]
+    positive: Annotated[str | int | bool, "VALUE", "The outcome to count. By default yes, true, 1 or the rarer."]
+
+
+class Adjusting(TypedDict, total=False):
+    """What the columns are"""
+
+    id: Annotated[str, "COL", "The column that identifies a row."]
+    ignore: Annotated[Names, "COL", "Never allowed for, nor checked for balance."]
+    after: Annotated[Names, "COL", "Known only after the treatment, so never allowed for, nor checked for balance."]
+
+
 class Limits(TypedDict, total=False):
     """Limits"""
 
@@ -151,7 +166,10 @@ class Output(TypedDict, total=False):
     rows: Annotated[Place, "FILE", "Write the per-row table alone: .csv, .xlsx, .parquet, or - for stdout."]
 
 
-GROUPS = (Roles, Describing, Money, Limits, Proving, Modelling, Wording, Trying, Learning, Reading, Cluster, Output)
+GROUPS = (
+    *(Roles, Describing, Comparing, Adjusting),
+    *(Money, Limits, Proving, Modelling, Wording, Trying, Learning, Reading, Cluster, Output),
+)
 
 
 def values(options: Mapping[str, Any], option: str) -> tuple[Any, ...]:
