@@ -1,20 +1,15 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Learning, Names, Output, Reading, Source
+from payoff.options import Adjusting, Comparing, Learning, Names, Output, Reading, Source
 from payoff.progress import progress_bar
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class EffectOptions(Learning, Reading, Output, total=False):
-    target: Annotated[str, "COL", "The outcome: a number, or one of two values."]
-    positive: Annotated[str | int | bool, "VALUE", "The outcome that counts. By default yes, true, 1 or the rarer."]
+class EffectOptions(Comparing, Adjusting, Learning, Reading, Output, total=False):
     treatment: Annotated[str, "COL", "Who was treated: a column, or a CONDITION such as \"region = 'North'\"."]
     control: Annotated[str | int | bool, "VALUE", "The value of --treatment that means untreated."]
     adjust: Annotated[Names, "COL", "A column to allow for. By default all others, or none with --time or --running."]
-    ignore: Annotated[Names, "COL", "Never allowed for."]
-    after: Annotated[Names, "COL", "Known only after the treatment, so never allowed for."]
-    id: Annotated[str, "COL", "The column that identifies a row."]
     group: Annotated[str, "COL", "Which rows belong together. With --time, what was treated, such as the store."]
     time: Annotated[str, "COL", "The period. With --group, it asks for difference in differences."]
     start: Annotated[str | int, "PERIOD", "The first treated period, where --treatment only marks the groups."]

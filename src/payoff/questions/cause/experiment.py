@@ -1,32 +1,25 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Amount, Learning, Names, Output, Reading, Source
+from payoff.options import Adjusting, Comparing, Learning, Names, Output, Reading, Source
 from payoff.questions.cause.trial_options import Trial
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class Results(Trial, total=False):
-    """What happened, and what it was worth."""
+class Results(Trial, Comparing, total=False):
+    """What happened in the trial."""
 
-    target: Annotated[str, "COL", "The outcome to compare: yes or no, or a number."]
-    positive: Annotated[str | int | bool, "VALUE", "The outcome to count. By default yes, true, 1 or the rarer."]
-    value: Annotated[Amount, "AMOUNT", "What one unit of the outcome brings in. Negative for a loss, such as churn."]
-    cost: Annotated[Names, "[ARM=]AMOUNT", "What a row costs in one arm, or in every arm but the control."]
     absent: Annotated[str, "HOW", 'A row with no outcome counts as "zero", or is left out with "skip".']
     group: Annotated[str, "COL", "What was randomised, if not rows: the store or the household."]
 
 
-class ExperimentOptions(Results, Learning, Reading, Output, total=False):
+class ExperimentOptions(Results, Adjusting, Learning, Reading, Output, total=False):
     outcomes: Annotated[Source, "FILE", "A later file that holds the outcome, matched to the table by --id."]
-    id: Annotated[str, "COL", "The column that identifies a person."]
     share: Annotated[Names, "ARM=SHARE", "An arm's intended share, to check the split against, such as control=10%."]
     covariate: Annotated[Names, "COL", "Something known before the treatment, which narrows the intervals."]
     by: Annotated[Names, "COL", "Show the effect in each subgroup. With no --treatment, compare these groups."]
     sequential: Annotated[bool, "", "Give intervals that stay valid however often you look."]
     planned: Annotated[int | str, "N", "The rows at which --sequential is narrowest; 10,000 by default. Fix it first."]
-    after: Annotated[Names, "COL", "Measured after the treatment, so the arms may differ in it."]
-    ignore: Annotated[Names, "COL", "A column to leave out of the balance check."]
 
 
 @question

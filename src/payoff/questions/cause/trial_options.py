@@ -2,6 +2,8 @@
 
 from typing import Annotated, TypedDict
 
+from payoff.options import Amount, Names
+
 
 class Trial(TypedDict, total=False):
     """The trial"""
@@ -9,3 +11,5 @@ class Trial(TypedDict, total=False):
     treatment: Annotated[str, "COL", "The column that says which arm each row was in."]
     control: Annotated[str | int | bool, "VALUE", "The arm to compare with. Guessed where it is obvious."]
     propensity: Annotated[str, "COL", "Each row's known probability of getting the arm that it got."]
+    value: Annotated[Amount, "AMOUNT", "What one unit of the outcome brings in. Negative for a loss, such as churn."]
+    cost: Annotated[Names, "[ARM=]AMOUNT", "What a row costs in one arm, or in every arm but the control."]

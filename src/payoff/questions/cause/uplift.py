@@ -1,6 +1,6 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Amount, Learning, Limits, Names, Output, Proving, Reading, Roles, Source
+from payoff.options import Learning, Limits, Names, Output, Proving, Reading, Roles, Source
 from payoff.progress import progress_bar
 from payoff.questions.cause.trial_options import Trial
 from payoff.questions.question import question
@@ -8,10 +8,6 @@ from payoff.results.result import Result
 
 
 class UpliftOptions(Trial, Roles, Limits, Proving, Learning, Reading, Output, total=False):
-    value: Annotated[
-        Amount, "AMOUNT", "What one unit of the outcome brings in: 1 by default, negative if it is a loss."
-    ]
-    cost: Annotated[Names, "[ARM=]AMOUNT", "What treating a row costs. Repeat it to give each arm its own."]
     adjust: Annotated[Names, "COL", "Where the arms were not drawn at random: a column that swayed who got which."]
     apply: Annotated[Source, "NEW", "The table to decide on. By default, the rows with a blank target, or the trial."]
     action: Annotated[str, "VERB", 'Words the output, as in "Mail 412 of 1,000".']
