@@ -20,8 +20,21 @@ def no_token(monkeypatch):
     monkeypatch.delenv("PAYOFF_TOKEN", raising=False)
 
 
-def test_the_command_serves_until_interrupted_and_never_shows_the_token(decision, tmp_path):
-    command = [sys.executable, "-m", "payoff", "serve", decision.save(tmp_path), "--port", "0", "--json"]
+IN_A_NOTEBOOK = """
+import asyncio, sys, payoff
+async def cell():
+    print(payoff.serve(sys.argv[1], port=0).to_json())
+loop = asyncio.new_event_loop()
+loop.run_until_complete(cell())
+loop.close()
+"""
+
+
+@pytest.mark.parametrize(
+    "start", [("-m", "payoff", "serve", "--port", "0", "--json"), ("-c", IN_A_NOTEBOOK)], ids=["cli", "notebook"]
+)
+def test_it_serves_until_interrupted_and_never_shows_the_token(decision, tmp_path, start):
+    command = [sys.executable, *start, decision.save(tmp_path)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env={**os.environ, "PAYOFF_TOKEN": "s3cret"}, **pipes) as process:
         try:
@@ -34,7 +47,10 @@ def test_the_command_serves_until_interrupted_and_never_shows_the_token(decision
                     statuses.append(connection.getresponse().status)
         finally:
             process.send_signal(signal.SIGINT)
-        out, err = process.communicate(timeout=30)
+        try:
+            out, err = process.communicate(timeout=30)
+        finally:
+            process.kill()
     assert (statuses, process.returncode, err) == ([200, 401], 0, "")
     assert "Stopped" in json.loads(out)["headline"]
     assert "s3cret" not in first + out

@@ -1,6 +1,8 @@
 """Listen on an address, and run an app there until stopped."""
 
+import asyncio
 import socket
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 import uvicorn
@@ -30,5 +32,25 @@ def server_for(app: FastAPI) -> uvicorn.Server:
 
 
 def run_until_stopped(app: FastAPI, listener: socket.socket) -> None:
+    server = server_for(app)
     with suppress(KeyboardInterrupt):
-        server_for(app).run([listener])
+        if not _is_in_a_loop():
+            server.run([listener])
+            return
+        # A notebook's loop cannot be run again, so the server gets a thread. Signals reach only this one.
+        with ThreadPoolExecutor(1) as thread:
+            running = thread.submit(server.run, [listener])
+            try:
+                # An endless wait would not wake for Ctrl+C.
+                while wait([running], timeout=0.2).not_done:
+                    pass
+                running.result()
+            finally:
+                server.should_exit = True
+
+
+def _is_in_a_loop() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
