@@ -186,3 +186,11 @@ def test_an_outcome_that_needs_the_action_does_not_call_for_retraining(model):
     result = payoff.monitor(model, mailed)
     assert "Retrain" not in result.headline
     assert any("were not checked" in finding.message for finding in result.findings)
+
+
+def test_the_rows_that_a_model_learned_from_are_no_test_of_it(model):
+    own = payoff.monitor(model, wide(3000, 0))
+    assert "retrain" not in own.figures
+    assert "learned from 3,000 of these rows" in findings(own, "not-checked")[0].message
+    longer = payoff.monitor(model, pl.concat([wide(3000, 0), wide(500, 1)]))
+    assert sum(band["rows"] for band in longer.tables["calibration"]) == 500

@@ -185,3 +185,18 @@ def test_a_list_that_measures_as_a_loss_is_not_called_an_expected_profit():
     result = payoff.uplift(history, **ARMS, cost=cost)
     assert figure(result, "targeted") > 0 > figure(result, "profit")
     assert "rows that had no say in it put the profit at -" in result.headline
+
+
+def test_monitor_prices_a_shift_in_the_column_that_sways_the_effect(moved, tmp_path):
+    result, new, _ = moved
+    steady = payoff.monitor(result.save(tmp_path), new)
+    assert (figure(steady, "alarms"), figure(steady, "targeted")) == (0, result.rows["act"].sum())
+    shifted = new.with_columns(x=new["x"] - 1, z=new["z"] + 1)
+    watch = payoff.monitor(result.model, shifted, time="z", out=tmp_path / "watch")
+    worth = [payoff.score(result.model, each).rows["expected_value"].clip(0).sum() for each in (new, shifted)]
+    columns = by_name(watch.tables["columns"])
+    assert columns["x"]["profit_change"] == pytest.approx(worth[1] - worth[0], rel=0.15)
+    assert columns["x"]["drift"]
+    assert columns["z"]["at_stake"] < columns["x"]["at_stake"] / 5
+    with pytest.raises(payoff.InputError, match="payoff experiment"):
+        payoff.monitor(result.model, new, target="y")

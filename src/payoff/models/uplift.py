@@ -12,6 +12,7 @@ from payoff.models.encoder import Encoder, read_columns
 from payoff.models.limits import Limits
 from payoff.models.offers import Offers, Rule, find_rule, of_arms
 from payoff.models.predictors import Predictor
+from payoff.models.profile import Profile
 from payoff.models.prospects import tie_breaker
 from payoff.tables.amounts import amount_values
 from payoff.tables.column import Column, Derivation
@@ -50,6 +51,12 @@ class UpliftModel(msgspec.Struct, frozen=True):
     derivations: tuple[Derivation, ...] = ()
     identifier: str | None = None
     seed: int = 0
+    # Its scores are the effects of the rows' best arms.
+    profile: Profile | None = None
+
+    @property
+    def has_money(self) -> bool:
+        return self.value != "1" or any(each.cost != "0" for each in self.treatments)
 
     def prepared(self, table: Table) -> Table:
         """The table with the derived columns that the model reads. Every other method expects this."""

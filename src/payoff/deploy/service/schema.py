@@ -5,7 +5,6 @@ from typing import Any
 from payoff.deploy.service.rows import MAX_BYTES, MAX_ROWS, Row
 from payoff.deploy.service.scorer import Scorer
 from payoff.models.encoder import Lookup
-from payoff.models.model import Model
 from payoff.models.profile import Levels, Quantiles
 from payoff.tables.column import Column
 from payoff.tables.dates import written_date
@@ -45,7 +44,7 @@ def typical_row(scorer: Scorer) -> Row:
 
 
 def _summary(scorer: Scorer, column: Column) -> Levels | Quantiles | None:
-    profile = scorer.model.profile if isinstance(scorer.model, Model) else None
+    profile = scorer.model.profile
     return next((each for each in profile.columns if each.name == column.name), None) if profile else None
 
 

@@ -10,21 +10,43 @@ import polars as pl
 from payoff.arrays import Floats, Ints, Mask
 from payoff.models.limits import Limits
 from payoff.models.model import Model
-from payoff.models.prospects import Prospects
+from payoff.models.offers import of_arms
 from payoff.models.reasons.stand_ins import as_table
+from payoff.models.uplift import UpliftModel
 from payoff.tables.column import Column, Field
 from payoff.tables.table import Table
 
 
-def columns_read(model: Model) -> list[Column]:
+def columns_read(model: Model | UpliftModel) -> list[Column]:
     predictors = {column.name for column in model.encoder.columns}
-    money = model.policy.stakes.columns if model.policy else ()
+    money = model.columns if isinstance(model, UpliftModel) else model.policy.stakes.columns if model.policy else ()
     return [*model.encoder.columns, *(column for column in money if column.name not in predictors)]
 
 
 @dataclass(frozen=True)
+class Verdicts:
+    predicted: Floats
+    # 0 for a row that is left alone, or else its treatment, counted from 1. None where the model does not act.
+    actions: Ints | None = None
+    # What each row is expected to gain, with a column for each treatment. None where the model has no money.
+    values: Floats | None = None
+
+
+def _verdicts(model: Model | UpliftModel, table: Table) -> Verdicts:
+    if isinstance(model, UpliftModel):
+        arms, act = model.rule.chosen(offers := model.offers(table))
+        values = offers.expected_values if model.has_money else None
+        return Verdicts(of_arms(offers.effects, arms), act * (arms + 1), values)
+    if model.policy is None:
+        return Verdicts(model.predict(model.encoder.encode(table)))
+    chosen = model.policy.chosen(prospects := model.prospects(table), Limits())
+    values = prospects.expected_value[:, None] if prospects.has_returns else None
+    return Verdicts(prospects.predicted, None if chosen is None else chosen.astype(np.intp), values)
+
+
+@dataclass(frozen=True)
 class Batch:
-    model: Model
+    model: Model | UpliftModel
     fields: Mapping[str, Field]
     size: int
 
@@ -41,32 +63,29 @@ class Batch:
         return as_table([field.column for field in self.fields.values()], values, self.size)
 
     @cached_property
-    def prospects(self) -> Prospects | None:
-        return self.model.prospects(self.table) if self.model.policy else None
+    def verdicts(self) -> Verdicts:
+        return _verdicts(self.model, self.table)
 
-    @cached_property
+    @property
     def predicted(self) -> Floats:
-        if self.prospects is not None:
-            return self.prospects.predicted
-        return self.model.predict(self.model.encoder.encode(self.table))
+        """For a model of effects, that of each row's best treatment."""
+        return self.verdicts.predicted
 
-    @cached_property
+    @property
     def act(self) -> Mask | None:
-        if self.model.policy is None or self.prospects is None:
-            return None
-        return self.model.policy.chosen(self.prospects, Limits())
+        return None if self.verdicts.actions is None else self.verdicts.actions > 0
 
-    @cached_property
-    def value(self) -> Floats | None:
-        """What acting on each row is expected to gain, where the model has money."""
-        return self.prospects.expected_value if self.prospects is not None and self.prospects.has_returns else None
+    def gains(self, decider: "Batch") -> Floats | None:
+        """What each row is expected to gain from the action that it gets in `decider`."""
+        values, actions = self.verdicts.values, decider.verdicts.actions
+        return None if values is None or actions is None else of_arms(values, actions - 1) * (actions > 0)
 
     @property
     def profit_per_row(self) -> float | None:
-        return None if self.value is None or self.act is None else float(np.mean(self.value * self.act))
+        return None if (gains := self.gains(self)) is None else float(gains.mean())
 
 
-def read_batch(model: Model, table: Table) -> Batch:
+def read_batch(model: Model | UpliftModel, table: Table) -> Batch:
     """A column that the table lacks is read as blank."""
     fields = {}
     for column in columns_read(model):

@@ -82,10 +82,10 @@ def _importance(check: ColumnCheck) -> tuple[bool, float, float]:
 
 
 def _impact(now: Batch, back: Batch) -> Impact:
-    changed = None if now.act is None or back.act is None else float(np.mean(now.act != back.act))
+    changed = None if now.act is None else float(np.mean(now.verdicts.actions != back.verdicts.actions))
     profit, former = now.profit_per_row, back.profit_per_row
-    if profit is None or former is None or back.value is None or now.act is None:
+    if profit is None or former is None or (misled := back.gains(now)) is None:
         spread = 2 * max(now.predicted.std(axis=0).mean(), back.predicted.std(axis=0).mean())
         return Impact(float(np.abs(now.predicted - back.predicted).mean() / max(spread, 1e-12)), changed)
-    misspent = max(former - float(np.mean(back.value * now.act)), 0)
+    misspent = max(former - float(misled.mean()), 0)
     return Impact(max(abs(profit - former), misspent) / max(profit, former, 1e-12), changed, profit - former, misspent)

@@ -67,7 +67,7 @@ def trend(
     def mean(values: np.ndarray | None, rows: Ints) -> float | None:
         return float(values[rows].mean()) if values is not None and len(rows) else None
 
-    gains = None if batch.value is None or batch.act is None else batch.value * batch.act
+    gains = batch.gains(batch)
     periods = []
     for place, label in enumerate(labels):
         if len(rows := np.flatnonzero(places[sampled] == place)):

@@ -23,11 +23,11 @@ def monitor(model: Any, table: Source, **options: Unpack[MonitorOptions]) -> Res
     Example: payoff monitor model.payoff march.csv --fail-on-drift
     """
     from payoff.methods.monitoring.watch import watch
-    from payoff.models.file import as_model
+    from payoff.models.file import as_acting_model
     from payoff.questions.operate.monitor_presenting.result import present_watch
     from payoff.tables.read import read_table
 
-    loaded = as_model(model)
+    loaded = as_acting_model(model)
     new = loaded.prepared(read_table(table, options))
     return present_watch(
         watch(loaded, new, options.get("target"), options.get("time"), options.get("value"), seed_of(options))

@@ -20,10 +20,11 @@ from payoff.methods.causal.arms import read_arms, read_costs
 from payoff.methods.causal.uplift.effects import Effects, learn_effects
 from payoff.methods.causal.uplift.ledger import Ledger, Standing
 from payoff.methods.causal.uplift.trial import FramedTrial, frame_trial
-from payoff.models.encoder import take_rows
+from payoff.models.encoder import read_columns, take_rows
 from payoff.models.holdout import Holdout, hold_out, read_holdout
 from payoff.models.limits import read_limits
-from payoff.models.offers import find_rule, of_arms
+from payoff.models.offers import Offers, find_rule, of_arms
+from payoff.models.profile import Profile, make_profile, summaries
 from payoff.models.uplift import Treatment, UpliftModel
 from payoff.progress import Progress, stage
 from payoff.tables.amounts import checked_amount, columns_of
@@ -115,6 +116,7 @@ def plan_campaign(history: Table, new: Table | None, options: Any, pool: Executo
     table, measured = history if problem.new is None else problem.new, problem.splits.measured_rows()
     ledger = _open_ledger(trial, effects, model, table, measured)
     model = msgspec.structs.replace(model, rule=find_rule(ledger.decided, limits))
+    model = msgspec.structs.replace(model, profile=_profile(trial, model, ledger, measured))
     best, chosen = model.rule.chosen(ledger.decided)
     holdout = hold_out(chosen, share, table, model.encoder, model.identifier, model.seed)
     standings = ledger.standings((best, 1.0 * holdout.treated), limits, 1 - share)
@@ -139,6 +141,22 @@ def _target(table: Table, options: Any) -> Target:
 def _is_nothing_or_a_sum(target: Target) -> bool:
     """As where spend is 0 or 49, which is no code for yes."""
     return "0" in target.labels and "1" not in target.labels
+
+
+def _profile(trial: FramedTrial, model: UpliftModel, ledger: Ledger, measured: Ints) -> Profile:
+    history, weights = trial.problem.history, trial.problem.sampling().weights
+
+    def effect(offers: Offers) -> Floats:
+        return of_arms(offers.effects, offers.best_arms(model.rule.price))
+
+    held_out = np.full(len(history), np.nan)
+    held_out[measured] = effect(ledger.past)
+    fields = read_columns(history, model.encoder.columns)
+    money = [history.typed_as(column) for column in model.columns if column.name not in fields]
+    profile = make_profile(
+        list(fields.values()), weights, held_out, model.seed, lambda rows: effect(model.offers(history.take(rows)))
+    )
+    return msgspec.structs.replace(profile, money_columns=summaries(money, weights, model.seed))
 
 
 def _open_ledger(trial: FramedTrial, effects: Effects, model: UpliftModel, table: Table, measured: Ints) -> Ledger:

@@ -8,8 +8,7 @@ from payoff.methods.monitoring.gaps import Difference
 from payoff.methods.monitoring.outcomes import Calibration
 from payoff.methods.monitoring.trend import Period
 from payoff.methods.monitoring.watch import Watch
-from payoff.models.outcomes import Quantity
-from payoff.questions.operate.monitor_presenting.wording import drift_sentence, written
+from payoff.questions.operate.monitor_presenting.wording import drift_sentence, is_number, written
 from payoff.results import charts
 from payoff.results.distributions import share_bars
 from payoff.results.page import Bar, Bars, Block, Chart, Page, Section, Sheet, Tile, sheet
@@ -31,7 +30,7 @@ def column_sheet(watch: Watch, checks: Sequence[ColumnCheck]) -> Sheet:
         "History": lambda check: words.percent(check.difference.history_share),
         "Now": lambda check: words.percent(check.difference.gap.second),
     }
-    if watch.batch.value is not None:
+    if watch.batch.verdicts.values is not None:
         columns["At stake"] = lambda check: check.impact and words.rounded(_at_stake(watch, check))
     return sheet("Every column", "A steady column differs by chance, or by too little to matter.", checks, columns)
 
@@ -44,7 +43,7 @@ def trend_sheet(watch: Watch) -> Sheet:
     }
     if watch.batch.act is not None:
         columns["Chosen"] = lambda period: words.percent(period.acted or 0)
-    if watch.batch.value is not None:
+    if watch.batch.verdicts.values is not None:
         columns["Worth a row"] = lambda period: words.rounded(period.profit_per_row or 0)
     if watch.actions is not None:
         columns["Came (predicted)"] = lambda period: (
@@ -93,13 +92,13 @@ def _tiles(watch: Watch) -> list[Tile]:
     elif (per_row := watch.batch.profit_per_row) is not None:
         tiles.append(Tile("Expected profit", words.rounded(per_row * rows), "by the model's own predictions"))
     if watch.calibration is None:
-        return [*tiles, Tile("Retrain?", "Not known", "it takes outcomes to tell")]
+        return [*tiles, Tile("Retrain?", "Not known", "it takes new outcomes to tell")]
     judged = f"from {words.count(watch.calibration.whole.rows, 'outcome')}"
     return [*tiles, Tile("Retrain?", "Yes" if watch.is_miscalibrated else "No", judged)]
 
 
 def _axis(watch: Watch, title: str) -> charts.Axis:
-    return charts.Axis(title) if isinstance(watch.model.outcome, Quantity) else charts.share_axis(title)
+    return charts.Axis(title) if is_number(watch) else charts.share_axis(title)
 
 
 def _shares_chart(title: str, sentence: str, difference: Difference) -> Chart:

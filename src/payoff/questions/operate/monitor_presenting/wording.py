@@ -9,10 +9,17 @@ from payoff.methods.monitoring.columns import ColumnCheck
 from payoff.methods.monitoring.outcomes import FEWEST_OUTCOMES
 from payoff.methods.monitoring.watch import Watch
 from payoff.models.outcomes import ManyClasses, Quantity
+from payoff.models.uplift import UpliftModel
+
+
+def is_number(watch: Watch) -> bool:
+    return (
+        not watch.model.is_binary if isinstance(watch.model, UpliftModel) else isinstance(watch.model.outcome, Quantity)
+    )
 
 
 def written(watch: Watch, predicted: float) -> str:
-    return words.rounded(predicted) if isinstance(watch.model.outcome, Quantity) else words.percent(predicted)
+    return words.rounded(predicted) if is_number(watch) else words.percent(predicted)
 
 
 def headline(watch: Watch) -> str:
@@ -41,6 +48,10 @@ def headline(watch: Watch) -> str:
 def next_step(watch: Watch) -> str:
     if watch.missing:
         return "Next: restore or rename what is missing in the export, and run this again."
+    if isinstance(watch.model, UpliftModel):
+        if watch.alarms:
+            return "Next: check whether the export has changed. If the shift is real, run a new trial on such rows."
+        return "Next: to see whether acting still pays, score with --holdout 10%, and read it with `payoff experiment`."
     if watch.is_miscalibrated:
         again = "`payoff decide TABLE --like MODEL`" if watch.model.policy else "`payoff train`"
         return f"Next: rule out a fault in the export and outcomes that are not yet in, then retrain with {again}."
@@ -49,7 +60,7 @@ def next_step(watch: Watch) -> str:
     if watch.alarms:
         later = "" if watch.calibration else " If it is real, run this again with outcomes to see whether to retrain."
         return f"Next: check whether the export has changed, in a unit, a code or a join.{later}"
-    return ""
+    return f"Next: run this again on the next batch{'' if watch.calibration else ', or once new outcomes are in'}."
 
 
 def drift_sentence(check: ColumnCheck, rows: int) -> str:
@@ -91,11 +102,20 @@ def findings(watch: Watch) -> Iterator[Finding]:
 
 
 def _outcome_findings(watch: Watch) -> Iterator[Finding]:
+    if isinstance(watch.model, UpliftModel):
+        message = "The score is each row's predicted effect. Only a trial can tell whether the effects still hold."
+        yield Finding("not-checked", message, routine=True)
+        return
     outcome, calibration = watch.model.outcome, watch.calibration
     if watch.actions is None:
         message = f"There are no outcomes in {outcome.column}, so neither the predictions nor the profit were checked."
         yield Finding("not-checked", message, routine=True)
         return
+    if watch.seen:
+        message = f"The model learned from {watch.seen:,} of these rows, so their outcomes are no test of it."
+        yield Finding("not-checked", message)
+        if calibration is None and watch.proof is None:
+            return
     if calibration is None and not watch.missing:
         message = (
             f"The predictions were not checked: that needs {FEWEST_OUTCOMES} rows that were left alone, "
@@ -121,7 +141,7 @@ def _profit_finding(watch: Watch, *, has_holdout: bool) -> Finding:
     if (proof := watch.proof) is None:
         why = "with so few outcomes in the holdout" if has_holdout else "without a holdout"
         return Finding("no-holdout", f"Profit cannot be measured {why}. Next time, score with --holdout 10%.")
-    is_rate = not isinstance(watch.model.outcome, Quantity)
+    is_rate = not is_number(watch)
     message = (
         f"Against {words.count(proof.control, 'row')} held out, acting on {proof.treated:,} changed "
         f"{watch.model.outcome} by {proof.effect.times(100 if is_rate else 1)} {'points' if is_rate else 'a row'}. "
