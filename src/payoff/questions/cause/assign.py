@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated, Unpack
 
 from payoff.errors import InputError
@@ -73,4 +74,7 @@ def assign(table: Source = None, **options: Unpack[AssignOptions]) -> Result:
     assignment = assign_rows(
         rows, id_name, name, allotment, names(options, "strata"), earlier, exact=options.get("exact", False)
     )
-    return present_assignment(allotment, assignment, [rows, *others])
+    result = present_assignment(allotment, assignment, [rows, *others])
+    if "out" in options or "rows" in options:
+        return result
+    return replace(result, next_step=f"Add --rows list.csv to write the list. {result.next_step}")

@@ -46,8 +46,8 @@ def present_assignment(allotment: Allotment, assignment: Assignment | None, tabl
         usable = [name for name in assignment.strata if assignment.table.typed(name).kind not in ("id", "text")]
         options += "".join(f" {words.flag('covariate', name)}" for name in usable)
         next_step = (
-            "Save the list with --rows list.csv. When the results are in:\n"
-            f"  payoff experiment list.csv {options} --outcomes results.csv --target OUTCOME"
+            "Next: keep the assigned rows, and when the results are in:\n"
+            f"  payoff experiment LIST.csv {options} --outcomes results.csv --target OUTCOME"
         )
 
     if evidence := allotment.evidence:

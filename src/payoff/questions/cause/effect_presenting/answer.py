@@ -51,6 +51,7 @@ def present_effect(study: Study) -> Result:
             _estimates_sheet(study, estimates),
             *(f"Assumes: {claim} {check}" for claim, check in account.assumptions.items()),
         ],
+        next_step="Next: before much rides on this, confirm it with a trial. `payoff assign` plans and draws one.",
         page=lambda: _page(study, account, estimates, naive),
     )
 

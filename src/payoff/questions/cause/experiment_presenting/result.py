@@ -46,7 +46,12 @@ def present_readout(readout: Readout, tables: Sequence[Table]) -> Result:
             | contrast_record(each.contrast)
             for each in by.subgroups
         )
-    result = Result(said.headline(readout), figures, records, readout.findings, summary=summary)
+    step = "Next: `payoff uplift` finds whom the treatment moves, from the same rows and their other columns."
+    if any(finding.code == "sample-ratio" for finding in readout.findings):
+        step = "Next: find why the split is not as planned before acting on this."
+    elif not any(each.is_clear for each in readout.effects):
+        step = "Next: `payoff assign --effect` says how many rows it takes to find an effect that matters to you."
+    result = Result(said.headline(readout), figures, records, readout.findings, summary=summary, next_step=step)
     return resting_on(result, said.assumptions(readout), tables, lambda: _page(readout))
 
 
