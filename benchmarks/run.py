@@ -26,6 +26,7 @@ BENCHMARKS = (
     "uplifting",
     "experiments",
     "effects",
+    "causal_speed",
     "likeness",
     "clustering",
     "oddities",

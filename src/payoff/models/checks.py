@@ -46,6 +46,8 @@ def check_model(model: Model | UpliftModel | PatternModel) -> None:
         raw = form.predict(features)
         require(raw.shape == (1, *outputs) and np.isfinite(raw).all(), "a predictor does not give one finite score")
 
+    if model.profile:
+        _check_profile(model.profile, model.encoder)
     if isinstance(model, UpliftModel):
         for form in (model.response, *(form for each in model.treatments for form in (each.direct, each.relative))):
             check(form)
@@ -55,8 +57,6 @@ def check_model(model: Model | UpliftModel | PatternModel) -> None:
     check(model.predictor, *([len(outcome.labels)] if isinstance(outcome, ManyClasses) else []))
     if isinstance(outcome, Quantity) and outcome.spread:
         check_form(outcome.spread.root_error, width + 1, codes)
-    if model.profile:
-        _check_profile(model.profile, model.encoder)
     if model.policy:
         stakes = model.policy.stakes
         require({*stakes.amounts, *stakes.estimated} <= {*AMOUNTS}, "it has an unknown amount")

@@ -12,6 +12,7 @@ from payoff.deploy.service.rows import Refusal, Row, renamed, table_of
 from payoff.models.encoder import Lookup
 from payoff.models.limits import Limits, TieBreaker
 from payoff.models.model import Model
+from payoff.models.reasons.contributions import Explainer
 from payoff.models.reasons.wording import reason_columns
 from payoff.models.uplift import UpliftModel
 from payoff.tables.column import Column
@@ -35,6 +36,10 @@ class Scorer:
             if column.name not in derived:
                 columns.setdefault(column.name, column)
         return list(columns.values())
+
+    @cached_property
+    def _explainer(self) -> Explainer | None:
+        return Explainer(self.model) if isinstance(self.model, Model) else None
 
     @property
     def gives_reasons(self) -> bool:
@@ -63,7 +68,7 @@ class Scorer:
     def _scored(self, table: Table, reasons: int) -> list[Row]:
         added, usable = self._columns(table)
         if reasons and isinstance(self.model, Model):
-            added = added.hstack(reason_columns(self.model, table, reasons))
+            added = added.hstack(reason_columns(self.model, table, reasons, explainer=self._explainer))
         derived = [table.stored[each.name] for each in table.derivations if each.name not in added.columns]
         answers = (pl.DataFrame(derived).hstack(added) if derived else added).to_dicts()
         unusable = [(int(row), _UNUSABLE) for row in np.flatnonzero(~usable)]

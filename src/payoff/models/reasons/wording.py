@@ -27,13 +27,15 @@ def reasons_wanted(options: Mapping[str, Any]) -> int:
     return int(given)
 
 
-def reason_columns(model: Model, table: Table, most: int, shown: Floats | None = None) -> pl.DataFrame:
+def reason_columns(
+    model: Model, table: Table, most: int, shown: Floats | None = None, explainer: Explainer | None = None
+) -> pl.DataFrame:
     """starting_point, then reason_N and contribution_N, then remainder. The numbers add up to the score.
 
     A backtest passes the held-out scores that it lists as `shown`. The remainder then takes their difference from
     the saved model's, and a row with no score has no reasons.
     """
-    explainer = Explainer(model)
+    explainer = explainer or Explainer(model)
     most, batches = min(most, len(explainer.names)), []
     for batch in explainer.in_batches(model.encoder.encode(table)):
         picks = _largest(batch.shares, most)

@@ -36,6 +36,7 @@ def present_export(model: Model | UpliftModel, query: Query, dialect: Dialect, t
         findings=_findings(model, query, dialect, table),
         provenance={"seed": model.seed},
         summary=[reads],
+        next_step="Next: run it in your database, and watch each month's rows with `payoff monitor`.",
         documents=documents,
         page=lambda: Page(tiles, blocks),
     )

@@ -32,6 +32,7 @@ def score(model: Any, table: Source, **options: Unpack[ScoreOptions]) -> Result:
     from payoff.models.file import as_any_model
     from payoff.models.holdout import read_holdout
     from payoff.models.limits import read_limits
+    from payoff.models.patterns.pattern import PatternModel
     from payoff.models.reasons.wording import reasons_wanted
     from payoff.questions.operate.score_presenting import present_scores
 
@@ -39,7 +40,9 @@ def score(model: Any, table: Source, **options: Unpack[ScoreOptions]) -> Result:
     job = Job(loaded, limits, reasons, read_holdout(options.get("holdout")))
     result = present_scores(job, *_scored(job, table, options))
     if "out" in options or "rows" in options:
-        return result
+        if isinstance(loaded, PatternModel):
+            return replace(result, next_step=f"Next: when the rows have changed, run `payoff {loaded.command}` again.")
+        return replace(result, next_step="Next: check that these rows are like the history with `payoff monitor`.")
     return replace(result, next_step="Next: add --rows scored.csv to write the scored rows.")
 
 

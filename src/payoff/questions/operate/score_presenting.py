@@ -65,13 +65,13 @@ def _against_history(model: Model, tally: Tally) -> str:
     outcome, rows = model.outcome, tally.totals["rows"]
     if isinstance(outcome, ManyClasses):
         most, label = max((count, label) for label, count in tally.labels.items())
-        return f"The commonest prediction of {outcome} is {label}, for {words.percent(most / rows)} of them."
+        return f"The commonest prediction of {outcome} is {label}, for {words.percent(most / rows)} of the rows."
     mean = tally.totals["predicted"] / rows
     if isinstance(outcome, Quantity):
         now, then = words.rounded(mean), words.rounded(outcome.mean)
-        return f"Their predicted {outcome} averages {now}, against {then} in the history."
+        return f"Over all the rows, the predicted {outcome} averages {now}, against {then} in the history."
     now, then = words.percent(mean), words.percent(outcome.mean)
-    return f"Their average chance of {outcome} is {now}, against {then} in the history."
+    return f"Over all the rows, the average chance of {outcome} is {now}, against {then} in the history."
 
 
 def _chart(model: Saved, tally: Tally) -> Chart:

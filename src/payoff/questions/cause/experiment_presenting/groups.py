@@ -13,6 +13,8 @@ from payoff.results.page import Chart, Page, Sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table
 
+_NEXT_STEP = "Next: these groups were not drawn by lot, so ask what causes a gap with `payoff effect`."
+
 
 def present_groups(comparison: Comparison, tables: Sequence[Table]) -> Result:
     trial, means = comparison.trial, comparison.means
@@ -60,5 +62,8 @@ def present_groups(comparison: Comparison, tables: Sequence[Table]) -> Result:
 
     figures = {"p_value": Estimate(comparison.p_value), "rows": Estimate(sum(comparison.rows))}
     return resting_on(
-        Result(headline, figures, records, comparison.findings, summary=[table]), assumptions, tables, page
+        Result(headline, figures, records, comparison.findings, summary=[table], next_step=_NEXT_STEP),
+        assumptions,
+        tables,
+        page,
     )
