@@ -19,6 +19,7 @@ from payoff.models.predictors import Predictor
 from payoff.models.profile import Profile, Quantiles
 from payoff.models.text.analyser import MOST_CHAR_NGRAMS, MOST_NGRAMS
 from payoff.models.text.block import Text
+from payoff.models.text.vocabulary import Vocabulary
 from payoff.models.uplift import UpliftModel
 from payoff.tables.amounts import amount_values
 from payoff.tables.column import Column
@@ -121,12 +122,17 @@ def check_encoder(encoder: Encoder) -> dict[int, int]:
 
 
 def _check_text(block: Text) -> None:
-    vocabulary, analyser, outputs = block.vocabulary, block.vocabulary.analyser, block.intercept.size
-    shapes = (block.weights.shape, block.intercept.shape, vocabulary.idf.shape, block.usual.shape[1:])
-    fits = shapes == ((vocabulary.width, outputs), (outputs,), (vocabulary.width,), (block.width,))
-    require(fits and len(vocabulary.spellings) == len(vocabulary.terms), "a text's terms and weights differ")
+    shapes, outputs = (block.weights.shape, block.intercept.shape, block.usual.shape[1:]), block.intercept.size
+    fits = shapes == ((block.vocabulary.width, outputs), (outputs,), (block.width,))
+    require(fits, "a text's terms and weights differ")
     require(outputs > 0 and len(block.usual) > 0, "a text has no scores")
     require(all((abs(each) <= 1e30).all() for each in (block.weights, block.usual)), "a number in it is too large")
+    check_vocabulary(block.vocabulary)
+
+
+def check_vocabulary(vocabulary: Vocabulary) -> None:
+    analyser, fits = vocabulary.analyser, vocabulary.idf.shape == (vocabulary.width,)
+    require(fits and len(vocabulary.spellings) == len(vocabulary.terms), "a text's terms and weights differ")
     require(((vocabulary.idf >= 1) & (vocabulary.idf < 100)).all(), "a term has an impossible frequency")
     runs = range(2 if vocabulary.pieces else 0, MOST_CHAR_NGRAMS + 1)
     require(1 <= analyser.ngrams <= MOST_NGRAMS and analyser.char_ngrams in runs, "a text is cut in an unknown way")

@@ -34,7 +34,7 @@ def whole_number(options: Any, option: str, least: int, most: int) -> int | None
     return int(typed)
 
 
-def chosen_columns(table: Table, options: Any) -> Unlabelled:
+def chosen_columns(table: Table, options: Any, *, reads_text: bool = False) -> Unlabelled:
     """With --column, those columns alone. One named in full is used whatever its kind; a pattern only narrows."""
     if len(table) < 2:
         raise InputError(f"{table.name} has one row, and so nothing to compare it with. Add rows.")
@@ -47,7 +47,9 @@ def chosen_columns(table: Table, options: Any) -> Unlabelled:
     if both := set(named) & set(map(table.find, given.names(options, "ignore"))):
         raise InputError(f"{min(both)} is named by both --column and --ignore. Drop one of them.")
     described = describe_rows(
-        table, cast(given.Describing, {**options, "keep": [*given.names(options, "keep"), *named]})
+        table,
+        cast(given.Describing, {**options, "keep": [*given.names(options, "keep"), *named]}),
+        reads_text=reads_text,
     )
     if not (wanted := {*named, *matched}):
         return described

@@ -1,6 +1,6 @@
 """Fit the space in which every column counts the same, whatever its kind or unit."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from payoff.findings import Finding
 from payoff.learning.unlabelled import Unlabelled
 from payoff.models.encoder import Block, Encoder, Lookup, Numeric
 from payoff.models.patterns.space import Space
+from payoff.models.patterns.word_axes import WordAxes
 from payoff.tables.categories import category_keys
 from payoff.tables.column import Column, Field
 
@@ -27,23 +28,26 @@ def fit_space(
     scaled: bool = True,
     logs: bool = True,
     untamed: Collection[str] = (),
+    texts: Sequence[WordAxes] = (),
 ) -> Space:
     """Each column's dimensions are centred, and their variances add up to its weight, which is 1 unless given.
 
     A long right tail is first put on a logarithmic scale. A blank number sits at the median, and one standard
     deviation to the side; a blank category is one more level. Without `scaled`, numbers keep their own units,
-    two levels are 1 apart, and a weight multiplies squared differences.
+    two levels are 1 apart, and a weight multiplies squared differences. Of the columns whose words are read, only
+    those in `texts` are placed.
     """
     table = described.table
-    # A kept identifier or text is compared as a category.
+    # A kept identifier, or text whose words are not read, is compared as a category.
     fields = [
         field if field.is_numeric or field.kind == "category" else table.typed_as(Column(field.name, "category"))
         for field in described.fields
+        if field.name not in described.texts
     ]
     categories = sum(not field.is_numeric for field in fields)
     widest = int(np.clip(_MOST_CELLS / len(table) / max(categories, 1), _NARROWEST, _WIDEST))
     blocks: list[Block] = []
-    centres, scales = [], []
+    centres, scales = [np.zeros(0)], [np.zeros(0)]
     for field in fields:
         block, centre, scale, variance = (
             _number(field, scaled and logs and field.name not in untamed)
@@ -54,8 +58,13 @@ def fit_space(
         blocks.append(block)
         centres.append(centre)
         scales.append(scale * np.sqrt(weight / (variance if scaled and variance > 0 else 1)))
+    for text in texts:
+        features = text.projected(described.texts[text.column].matrix)
+        centres.append(features.mean(axis=0))
+        weight = (weights or {}).get(text.column, 1.0)
+        scales.append(np.full(text.width, np.sqrt(weight / max(features.var(axis=0).sum(), 1e-6))))
     encoder = Encoder(tuple(field.column for field in fields), tuple(blocks))
-    return Space(encoder, np.concatenate(centres), np.concatenate(scales))
+    return Space(encoder, np.concatenate(centres), np.concatenate(scales), tuple(texts))
 
 
 def column_weights(described: Unlabelled, given: tuple[str, ...]) -> dict[str, float]:

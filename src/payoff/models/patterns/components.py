@@ -51,8 +51,8 @@ def score_rows(scores: Floats, table: Table) -> Rows:
 
 def component_scores(points: Floats, axes: Floats, method: Method) -> Floats:
     """The amounts of each component that best rebuild each point. For non-negative factors, none is below 0."""
-    scores, gram = np.empty((len(axes), len(points))), axes @ axes.T
-    for start in range(0, len(points), _ROWS_AT_ONCE):
+    scores, gram = np.empty((len(axes), points.shape[0])), axes @ axes.T
+    for start in range(0, points.shape[0], _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
         products = axes @ points[part].astype(float).T
         scores[:, part] = _non_negative(products, gram) if method == "nmf" else products

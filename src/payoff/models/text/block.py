@@ -52,15 +52,19 @@ class Text(msgspec.Struct, frozen=True, tag="text"):
             into[:, -1] = blank
 
     def surprises(self, field: Field) -> list[Finding]:
-        """Another language or subject shows as words that were never learned."""
-        known, used = known_words(self.vocabulary, field.values)
-        if used < _FEWEST_WORDS or known / used > 0.7 * self.known_share:
-            return []
-        message = (
-            f"The model knows {words.percent(known / used)} of the words in {field.name}, against "
-            f"{words.percent(self.known_share)} in training. If the language or subject has changed, learn again."
-        )
-        return [Finding("unseen-words", message, (field.name,))]
+        return unseen_words(self.vocabulary, self.known_share, field)
+
+
+def unseen_words(vocabulary: Vocabulary, known_share: float, field: Field) -> list[Finding]:
+    """Another language or subject shows as words that were never learned."""
+    known, used = known_words(vocabulary, field.values)
+    if used < _FEWEST_WORDS or known / used > 0.7 * known_share:
+        return []
+    message = (
+        f"The model knows {words.percent(known / used)} of the words in {field.name}, against "
+        f"{words.percent(known_share)} in training. If the language or subject has changed, learn again."
+    )
+    return [Finding("unseen-words", message, (field.name,))]
 
 
 def sized(vocabulary: Vocabulary, counts: "csr_array") -> "csr_array":

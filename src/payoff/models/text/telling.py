@@ -28,12 +28,12 @@ def telling_words(block: Text, texts: pl.Series, scores: Ints, signs: Floats) ->
         for row, phrases in _strongest(block, some, scores[first:], signs[first:]).iter_rows():
             found[first + row] = _without_overlaps(phrases)
     return [
-        "has " + words.listed([*dict.fromkeys(map(_written, found[row]))]) if row in found else "has no telling word"
+        "has " + words.listed([*dict.fromkeys(map(written, found[row]))]) if row in found else "has no telling word"
         for row in range(len(texts))
     ]
 
 
-def _written(phrase: str) -> str:
+def written(phrase: str) -> str:
     if " " not in phrase and "#####" in phrase:
         return "a long number"
     return "an e-mail address" if phrase == "#email" else f'"{words.shortened(phrase)}"'
@@ -52,8 +52,8 @@ def _strongest(block: Text, texts: pl.Series, scores: Ints, signs: Floats) -> pl
     singles = singles.with_columns(place=pl.col("word").cast(pl.Enum(distinct)).to_physical())
     found = [pushing(singles, pushes(block, distinct))]
     as_written = analyser.phrases(used.with_columns(term=pl.col("word")))
-    for terms, written in list(zip(analyser.phrases(used), as_written, strict=True))[1:]:
-        phrases = used.select("row", word=written, place=vocabulary.term_places(terms)).drop_nulls()
+    for terms, spelt in list(zip(analyser.phrases(used), as_written, strict=True))[1:]:
+        phrases = used.select("row", word=spelt, place=vocabulary.term_places(terms)).drop_nulls()
         found.append(pushing(phrases, term_pushes(block)))
     ranked = pl.concat(found).filter(pl.col("push") > 0).unique(["row", "word"])
     ranked = ranked.sort("row", "push", "word", descending=[False, True, False])

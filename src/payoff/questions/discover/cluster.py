@@ -1,12 +1,12 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Describing, Learning, Names, Output, Reading, Source
+from payoff.options import Describing, Learning, Names, Output, Reading, Source, Wording
 from payoff.progress import progress_bar
 from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class ClusterOptions(Describing, Learning, Reading, Output, total=False):
+class ClusterOptions(Describing, Wording, Learning, Reading, Output, total=False):
     k: Annotated[int, "N", "How many clusters to make, up to 100. By default, as many as there are real groups."]
     method: Annotated[str, "NAME", "kmeans (the default), hierarchical, or dbscan for groups of any shape."]
     weigh: Annotated[Names, "COL=N", "Count a column N times as much as the others."]
@@ -28,6 +28,7 @@ def cluster(table: Source, **options: Unpack[ClusterOptions]) -> Result:
     from payoff.learning.unlabelled import describe_rows
     from payoff.methods.patterns.clustering.clustering import find_clusters
     from payoff.methods.patterns.clustering.request import read_request
+    from payoff.methods.patterns.texts import with_terms
     from payoff.questions.discover.cluster_presenting.result import present_clusters
     from payoff.tables.read import read_table
 
@@ -35,4 +36,5 @@ def cluster(table: Source, **options: Unpack[ClusterOptions]) -> Result:
     # Threads only slow down thousands of small matrix products.
     with progress_bar() as progress, threadpool_limits(1, "blas"):
         progress("Reading", 0)
-        return present_clusters(find_clusters(describe_rows(read_table(table, options), options), request, progress))
+        described = with_terms(describe_rows(read_table(table, options), options, reads_text=True), options)
+        return present_clusters(find_clusters(described, request, progress))

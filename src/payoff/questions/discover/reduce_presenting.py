@@ -71,6 +71,8 @@ def _findings(reduction: Reduction) -> list[Finding]:
             "No component holds clearly more than it would if the columns were unrelated. Read no meaning into them."
         )
         findings.append(Finding("no-signal", message))
+    if reduction.model.method != "svd" and any(role.code == "free-text" for role in reduction.described.roles.values()):
+        findings.append(Finding("free-text", "To use the words of free text, pass --method svd.", routine=True))
     if reduction.model.blank_is_zero:
         findings.append(Finding("sparse", "Most cells are 0 or blank, so a blank counts as 0.", routine=True))
     return findings

@@ -1,6 +1,6 @@
 from typing import Annotated, TypedDict, Unpack
 
-from payoff.options import Describing, Learning, Names, Output, Reading, Source, seed_of
+from payoff.options import Describing, Learning, Names, Output, Reading, Source, Wording, seed_of
 from payoff.progress import progress_bar, stage
 from payoff.questions.question import question
 from payoff.results.result import Result
@@ -14,7 +14,7 @@ class Comparing(TypedDict, total=False):
     scale: Annotated[str, "HOW", "tamed (logarithms for long tails, then standard), standard or none."]
 
 
-class SimilarOptions(Comparing, Describing, Learning, Reading, Output, total=False):
+class SimilarOptions(Comparing, Describing, Wording, Learning, Reading, Output, total=False):
     to: Annotated[Names, "ID", "A row to compare with, or a table of them. Rows with no identifier count from 1."]
     like: Annotated[str, "CONDITION", 'In place of --to: compare with the rows that meet this, such as "spend > 900".']
     distance: Annotated[str, "NAME", "mixed (the default), euclidean, manhattan, minkowski, cosine, jaccard or edit."]
@@ -32,7 +32,7 @@ def similar(table: Source, **options: Unpack[SimilarOptions]) -> Result:
     """
     from payoff.methods.patterns.comparing import identifier_of, one_of, whole_number
     from payoff.methods.patterns.similar.examples import read_examples
-    from payoff.methods.patterns.similar.metrics import DISTANCES, compared_columns, read_metric
+    from payoff.methods.patterns.similar.metrics import DISTANCES, compared_columns, read_metric, with_words
     from payoff.methods.patterns.similar.search import near_each_other, near_examples
     from payoff.questions.discover.similar_presenting import Likeness, present_similar
     from payoff.tables.read import read_table
@@ -44,6 +44,7 @@ def similar(table: Source, **options: Unpack[SimilarOptions]) -> Result:
         described = compared_columns(read_table(table, options), distance, options)
         identifier, size = identifier_of(described, options), len(described.table)
         examples = read_examples(described, identifier, options)
+        described = with_words(described, examples.outside, distance, options)
         metric, notes = read_metric(described, examples.outside, distance, options)
         if len(examples.rows):
             found = near_examples(metric, size, examples.rows, stage(progress, 0.2, 1))

@@ -12,7 +12,7 @@ from payoff import words
 from payoff.arrays import Ints
 from payoff.chance import random_stream
 from payoff.findings import Finding
-from payoff.learning.unlabelled import Unlabelled
+from payoff.learning.unlabelled import Terms, Unlabelled
 from payoff.measures.intervals import Estimate
 from payoff.methods.patterns.similar.examples import Examples
 from payoff.methods.patterns.similar.metrics import ABSENT
@@ -146,12 +146,13 @@ def _nearest_sheet(likeness: Likeness) -> Sheet:
     is_one = len(examples.rows) == 1
     rows = [*(examples.inside if is_one else ()), *likeness.shown]
     cells = table.cells[columns][rows].rows() if columns else [()] * len(rows)
+    widths = [70 // len(likeness.described.texts) if name in likeness.described.texts else 24 for name in columns]
     lines = [
         [
             likeness.name(row),
             words.number(found.distance[row]),
             *([] if is_one else [likeness.name(found.nearest[row])]),
-            *("" if cell is None else words.shortened(str(cell), 24) for cell in own),
+            *("" if cell is None else words.shortened(str(cell), most) for cell, most in zip(own, widths, strict=True)),
         ]
         for row, own in zip(rows, cells, strict=True)
     ]
@@ -205,14 +206,17 @@ def _page(likeness: Likeness, sheets: list[Sheet]) -> Page:
 def _map(likeness: Likeness) -> Chart:
     from payoff.methods.patterns.reducing.factoring import leading_axes
     from payoff.methods.patterns.spaces import fit_space
+    from payoff.methods.patterns.texts import main_directions
     from payoff.results.row_map import MOST_DOTS, row_map
 
     table, random = likeness.described.table, random_stream(likeness.seed, "map")
     labels = np.full(len(table), 2)
     labels[likeness.shown], labels[likeness.examples.inside] = 1, 0
     rows = np.union1d(random.permutation(len(table))[:MOST_DOTS], [*likeness.shown, *likeness.examples.inside[:20]])
-    sample = Unlabelled(table.take(rows), likeness.described.roles)
-    points = fit_space(sample).points(sample.table)
+    texts = {name: Terms(vocabulary, matrix[rows]) for name, (vocabulary, matrix) in likeness.described.texts.items()}
+    sample = Unlabelled(table.take(rows), likeness.described.roles, texts)
+    directions = [main_directions(sample, name) for name, terms in texts.items() if terms.matrix.nnz]
+    points = np.pad(fit_space(sample, texts=directions).points(sample.table), ((0, 0), (0, 1)))
     places = np.column_stack([points @ leading_axes(points, 2)[0].T, np.zeros(len(rows))])
     spec = row_map(places, "Component 1", "Component 2", labels[rows], ["Examples", "Nearest", "Others"], grey="Others")
     return Chart(

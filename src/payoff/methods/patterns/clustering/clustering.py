@@ -16,9 +16,8 @@ from payoff.methods.patterns.clustering.kmeans import means, settled
 from payoff.methods.patterns.clustering.request import Request
 from payoff.methods.patterns.clustering.rules import Rule, short_rule
 from payoff.methods.patterns.clustering.search import Sample, Trial, joined, most_real, search, search_kmeans
-from payoff.methods.patterns.clustering.traits import Trait, cluster_names, trait_of
+from payoff.methods.patterns.clustering.traits import Trait, cluster_names, trait_of, word_trait
 from payoff.methods.patterns.clustering.views import views
-from payoff.methods.patterns.spaces import column_weights
 from payoff.methods.segmenting.scales import scale_of
 from payoff.models.patterns.clusters import ClusterModel, Regions, nearest
 from payoff.models.patterns.space import Space
@@ -68,8 +67,7 @@ def find_clusters(described: Unlabelled, request: Request, progress: Progress) -
             f"It takes at least {max(_FEWEST_ROWS, request.k or 0)}."
         )
     progress("Scaling the columns", 0.1)
-    weights = column_weights(described, request.weigh)
-    ways = list(views(described, weights, order, _SEARCHED[request.method], request.seed))
+    ways = list(views(described, request, order, _SEARCHED[request.method]))
     searched = ways[0].searched
     share = len(searched) / len(order)
     min_rows = max(round(request.min_rows * share), 2) if request.min_rows else usual_min_rows(len(searched))
@@ -140,13 +138,18 @@ def _portraits(
     lacking = np.setdiff1d(np.arange(len(sizes)), labels[rows])
     rows = np.append(rows, [np.argmax(labels == label) for label in lacking]).astype(np.intp)
     table, own, points, sources = described.table.take(rows), labels[rows], points[rows], np.array(space.sources())
-    scales = [scale_of(table, field.name) for field in described.fields]
+    scales = [scale_of(table, field.name) for field in described.fields if field.name not in described.texts]
     features = [points[:, sources == scale.field.name] for scale in scales]
     clusters = []
     for label, centre in enumerate(means(points, own, len(sizes))):
         members = own == label
         traits = [trait_of(scale.field, each, members) for scale, each in zip(scales, features, strict=True)]
+        worded = [
+            word_trait(name, terms, rows, points[:, sources == name], members)
+            for name, terms in described.texts.items()
+        ]
+        traits += [trait for trait, _ in worded]
         typical = int(rows[members][nearest(centre[None], points[members])[0][0]])
-        rule = short_rule(scales, members, seed)
+        rule = short_rule([*scales, *(scale for _, own in worded for scale in own)], members, seed)
         clusters.append(Cluster(int(sizes[label]), traits, rule, typical, float(stabilities[label])))
     return clusters

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from payoff.arrays import Mask
 from payoff.methods.segmenting.conditions import Condition
 from payoff.methods.segmenting.scales import Scale
 from payoff.methods.segmenting.tree import Grower
+from payoff.tables.column import Column, Field
 
 _LEAVES, _MOST_CONDITIONS = 6, 3
 # What a further condition must add to the F1 score.
@@ -24,11 +26,28 @@ class Rule:
     recall: float | None
 
 
+class WordScale(Scale):
+    """Whether a text has any of some words. Each level is the whole of its condition."""
+
+    @classmethod
+    def of(cls, column: str, listed: str, has_any: Mask) -> "WordScale":
+        levels, bins = (f"{column} does not have {listed}", f"{column} has {listed}"), has_any.astype(np.uint8)
+        return cls(Field(Column(column, "category"), pl.Series(levels)[bins]), bins, levels=levels)
+
+
+def held_out(rows: int) -> Mask:
+    return np.arange(rows) % 3 == 0
+
+
+def _written(scale: Scale, allowed: Mask) -> str:
+    return scale.levels[int(allowed[1])] if isinstance(scale, WordScale) else str(Condition(scale, allowed))
+
+
 def short_rule(scales: Sequence[Scale], members: Mask, seed: int) -> Rule | None:
     """The rows are in random order, and every third is held out."""
-    is_held = np.arange(len(members)) % 3 == 0
+    is_held = held_out(len(members))
     inside, others = np.flatnonzero(members & ~is_held), np.flatnonzero(~members & ~is_held)
-    if len(inside) < 2:
+    if len(inside) < 2 or not scales:
         return None
     # The tree allows no small leaf, so a small cluster faces fewer others, and its rows count several times.
     taught = np.tile(np.append(inside, others[: _MOST_OTHERS * len(inside)]), -(-_ENOUGH_ROWS // len(inside)))
@@ -50,7 +69,7 @@ def short_rule(scales: Sequence[Scale], members: Mask, seed: int) -> Rule | None
         return None
     met, own = meeting(best)[is_held], members[is_held]
     return Rule(
-        " and ".join(str(Condition(scale, allowed)) for scale, allowed in best.items()),
+        " and ".join(_written(scale, allowed) for scale, allowed in best.items()),
         float(own[met].mean()) if met.any() else None,
         float(met[own].mean()) if own.any() else None,
     )

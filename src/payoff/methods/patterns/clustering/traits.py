@@ -7,12 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from payoff import words
-from payoff.arrays import Floats, Mask
+from payoff.arrays import Floats, Ints, Mask
+from payoff.learning.unlabelled import Terms
+from payoff.methods.patterns.clustering.rules import WordScale, held_out
+from payoff.methods.patterns.texts import marking_terms, shares_using, written_term
 from payoff.models.patterns.written import written_value
 from payoff.tables.column import Field
 
 # A trait can name a cluster if it is this many standard deviations from the other rows.
 _NOTABLE = 0.4
+_NAMED_WORDS, _ASKED_WORDS = 3, 5
 
 
 @dataclass(frozen=True)
@@ -30,8 +34,7 @@ class Trait:
 
 def trait_of(field: Field, features: Floats, members: Mask) -> Trait:
     """`features` are the column's, in the scaled space. A number's second one marks its blanks."""
-    shift = features[members].mean(axis=0) - features.mean(axis=0)
-    distance = float(np.linalg.norm(shift) / (np.sqrt(features.var(axis=0).sum()) or 1))
+    shift, distance = _shift(features, members)
     is_about_blanks = field.is_numeric and len(shift) > 1 and shift[1] > abs(shift[0])
     if field.is_numeric and field.distinct > 2 and not is_about_blanks:
         own, every = (_median(field, field.numbers()[rows]) for rows in (members, slice(None)))
@@ -43,6 +46,28 @@ def trait_of(field: Field, features: Floats, members: Mask) -> Trait:
     level = "blank" if code == size - 1 else written_value(field.column, field.levels[code])
     phrase = f"{field.name} = {words.shortened(level, 30)}"
     return Trait(field.name, level, float(shares[code]), float(overall[code]), distance, phrase)
+
+
+def word_trait(column: str, terms: Terms, rows: Ints, features: Floats, members: Mask) -> tuple[Trait, list[WordScale]]:
+    """The share that uses any of the cluster's most telling words, and what a rule may ask about its words."""
+    # A rule is measured on the other rows, so those choose no word.
+    taught = ~held_out(len(rows))
+    here, everywhere = shares_using(terms, rows[members & taught]), shares_using(terms, rows[taught])
+    marks = marking_terms(terms.vocabulary, here, everywhere, _ASKED_WORDS)
+    names, uses = [written_term(terms.vocabulary, term) for term in marks], terms.matrix[:, marks][rows].toarray() > 0
+    scales = [
+        WordScale.of(column, words.listed(names[:count], count, joiner="or"), uses[:, :count].any(axis=1))
+        for count in range(1, len(names) + 1)
+    ]
+    level = words.listed(names[:_NAMED_WORDS], joiner="or") or "no telling word"
+    has_any = uses[:, :_NAMED_WORDS].any(axis=1) | (not names)
+    shares = float(has_any[members].mean()), float(has_any.mean())
+    return Trait(column, level, *shares, _shift(features, members)[1], f"{column} has {level}"), scales
+
+
+def _shift(features: Floats, members: Mask) -> tuple[Floats, float]:
+    shift = features[members].mean(axis=0) - features.mean(axis=0)
+    return shift, float(np.linalg.norm(shift) / (np.sqrt(features.var(axis=0).sum()) or 1))
 
 
 def _median(field: Field, values: Floats) -> float | str | None:

@@ -1,7 +1,7 @@
 """Choose how many components to keep, fit them, and test them on other rows and against chance."""
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import msgspec
 import numpy as np
@@ -12,13 +12,17 @@ from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.learning.unlabelled import Unlabelled
 from payoff.methods.patterns.comparing import one_of, scaled_space
-from payoff.methods.patterns.reducing.factoring import EXACT_UP_TO, fit_axes, leading_axes, left_over
+from payoff.methods.patterns.reducing.factoring import EXACT_UP_TO, fit_axes, leading_axes, left_over, variances
+from payoff.methods.patterns.spaces import column_weights
 from payoff.models.encoder import Block, Encoder, Lookup
 from payoff.models.patterns.components import ComponentModel, Method, component_scores
 from payoff.models.patterns.space import Space
-from payoff.options import seed_of
+from payoff.options import names, seed_of
 from payoff.progress import Progress
 from payoff.tables.deriving import made_from
+
+if TYPE_CHECKING:
+    from payoff.methods.patterns.reducing.worded import WordedPoints
 
 _METHODS = ("pca", "svd", "nmf")
 _MOST_CHOSEN, _MOST_FACTORS, _MOST_OF_WIDE = 20, 50, 300
@@ -60,23 +64,27 @@ def _reduced(described: Unlabelled, options: Any, progress: Progress) -> Reducti
     is_sparse = method != "pca" and _is_sparse(described)
     space = scaled_space(described, options, "none" if is_sparse else "tamed")
     space = space if method == "pca" else _from_zero(space, described, method, is_sparse)
-    points, random = space.points(described.table), random_stream(seed, "reduce")
-    if not (variance := _variance(points)):
+    worded, random = _worded(described, space, options), random_stream(seed, "reduce")
+    points = worded.matrix() if worded else space.points(described.table)
+    if (variance := float(variances(points).sum())) <= (1e-9 if worded else 0):
         raise InputError(f"the rows of {described.table.name} do not differ in these columns. Use other columns.")
-    size = min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // points.shape[1], 2000))
-    sample = points[random.permutation(len(points))[:size]]
+    size = _SAMPLE_ROWS if worded else min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // points.shape[1], 2000))
+    sample = points[random.permutation(len(described.table))[:size]]
     progress("Comparing with chance", 0.3)
     k = _asked_for(options.get("k"), points, variance, method)
-    trial = _trial(sample, space, method, k, random) if len(sample) >= _FEWEST_TO_TEST else None
+    trial = _trial(sample, space, method, k, random) if sample.shape[0] >= _FEWEST_TO_TEST else None
     progress("Finding the components", 0.6)
     axes = fit_axes(sample if method == "nmf" else points, k or max(trial.above_chance if trial else 0, 2), method)
     scores = component_scores(points, axes, method)
-    sources, spread, lost = np.array(space.sources()), sample.var(axis=0, dtype=float), left_over(sample, axes, method)
+    sources, spread, lost = np.array((worded or space).sources()), variances(sample), left_over(sample, axes, method)
     shares = scores.var(axis=0) / variance
     if method == "nmf":
         # Factors overlap, so what they hold together is split by their sizes.
         shares *= _held(lost, spread) / (shares.sum() or 1)
-    kept = {name: _held(lost[sources == name], spread[sources == name]) for name in dict.fromkeys(space.sources())}
+    kept = {name: _held(lost[sources == name], spread[sources == name]) for name in dict.fromkeys(sources.tolist())}
+    if worded:
+        space, axes = worded.narrowed(axes)
+        scores = component_scores(space.points(described.table), axes, method)
     derivations = made_from(described.table, list(kept))
     model = ComponentModel(
         space=space, method=method, axes=axes, blank_is_zero=is_sparse, derivations=derivations, seed=seed
@@ -84,11 +92,12 @@ def _reduced(described: Unlabelled, options: Any, progress: Progress) -> Reducti
     return Reduction(described, model, scores, shares, kept, trial)
 
 
-def _variance(points: Floats) -> float:
-    centre = points.mean(axis=0, dtype=float)
-    return sum(float(((part - centre) ** 2).sum()) for part in np.array_split(points, len(points) // 4096 + 1)) / len(
-        points
-    )
+def _worded(described: Unlabelled, space: Space, options: Any) -> "WordedPoints | None":
+    if not described.texts:
+        return None
+    from payoff.methods.patterns.reducing.worded import WordedPoints
+
+    return WordedPoints.of(described, space, column_weights(described, names(options, "weigh")))
 
 
 def _held(lost: Floats, spread: Floats) -> float:
@@ -104,7 +113,7 @@ def _is_sparse(described: Unlabelled) -> bool:
 def _from_zero(space: Space, described: Unlabelled, method: Method, is_sparse: bool) -> Space:
     """The space without its centring, so that a zero stays a zero."""
     blocks: list[Block] = []
-    centres, scales = [], []
+    centres, scales = [], [np.zeros(0)]
     for block, span in space.encoder.spans():
         scale, lowest = space.scale[span], 0.0
         if isinstance(block, Lookup):
@@ -145,26 +154,32 @@ def _asked_for(asked: object, points: Floats, variance: float, method: Method) -
     raise InputError(f"--k is a whole number from 1 to {most} for this table{alternative}, not {asked}.")
 
 
-def _trial(sample: Floats, space: Space, method: Method, k: int | None, random: np.random.Generator) -> Trial:
-    cut = len(sample) * 4 // 5
+def _trial(sample: Any, space: Space, method: Method, k: int | None, random: np.random.Generator) -> Trial:
+    rows, is_dense = sample.shape[0], isinstance(sample, np.ndarray)
+    cut = rows * 4 // 5
 
-    def shuffled() -> Floats:
-        return np.hstack([sample[random.permutation(len(sample)), span] for _, span in space.encoder.spans()])
+    def shuffled() -> Any:
+        parts = [sample[:, span][random.permutation(rows)] for _, span in space.encoder.spans()]
+        if is_dense:
+            return np.hstack(parts)
+        from payoff.methods.patterns.reducing.worded import with_shuffled_terms
+
+        return with_shuffled_terms(parts, sample[:, len(space.scale) :], random)
 
     def learning_part(points: Floats) -> Floats:
         return points[:cut] - points[:cut].mean(axis=0) if method == "pca" else points[:cut]
 
     def spectrum(points: Floats) -> Floats:
         part = learning_part(points)
-        squares = leading_axes(part, _MOST_CHOSEN)[1] / (np.square(part, dtype=float).sum() / cut or 1)
+        squares = leading_axes(part, _MOST_CHOSEN)[1] / ((part.astype(float) ** 2).sum() / cut or 1)
         return np.pad(squares, (0, _MOST_CHOSEN - len(squares)))
 
     def held_out(points: Floats) -> float:
         axes = fit_axes(learning_part(points), k or max(above, 2), method)
-        return _held(left_over(points[cut:], axes, method), points[cut:].var(axis=0, dtype=float))
+        return _held(left_over(points[cut:], axes, method), variances(points[cut:]))
 
     real = spectrum(sample)
-    shuffles = int(np.clip(3e6 // sample.size, 1, 19))
+    shuffles = int(np.clip(3e6 // sample.size, 1, 19)) if is_dense else 1
     chance = np.max([spectrum(shuffled()) for _ in range(shuffles)], axis=0)
     # Horn's parallel analysis. Few shuffles understate chance, so they get a margin of three standard errors.
     stands_out = real > chance * (1 + 1e-6 + (3 * np.sqrt(2 / cut) if shuffles < 19 else 0))

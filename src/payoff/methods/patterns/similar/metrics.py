@@ -13,10 +13,13 @@ from payoff.arrays import Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.roles import PREDICTOR, Role
+from payoff.learning.text.vocabulary import MOST_TERMS
 from payoff.learning.unlabelled import Unlabelled
 from payoff.measures.distances import Cosine, Edits, Jaccard, Metric, Minkowski
 from payoff.methods.patterns.comparing import chosen_columns, scaled_space
+from payoff.methods.patterns.similar.wording import worded
 from payoff.methods.patterns.spaces import column_weights, space_findings
+from payoff.methods.patterns.texts import terms_of
 from payoff.models.encoder import Encoder, Lookup
 from payoff.models.patterns.space import Space
 from payoff.tables.categories import category_keys
@@ -25,6 +28,9 @@ from payoff.tables.expressions import columns_in, parse
 from payoff.tables.table import Table
 
 DISTANCES = ("mixed", "euclidean", "manhattan", "minkowski", "cosine", "jaccard", "edit")
+_WORDED = ("mixed", "euclidean", "cosine")
+# No model is saved, and a rare word is the best sign that two texts are alike.
+_EVERY_WORD = {"ngrams": 1, "stop_words": False, "min_texts": 1}
 _USUAL_POWER, _HIGHEST_POWER = 3, 10
 ABSENT = {"no", "false", "none", "0"}
 
@@ -36,7 +42,7 @@ def compared_columns(table: Table, distance: str, options: Any) -> Unlabelled:
         raise InputError(f"--distance {distance} has no scale. Drop --scale.")
     if distance == "edit":
         return chosen_columns(table, {**options, "column": _spelt_columns(table, options)})
-    described = _without_condition(chosen_columns(table, options), options)
+    described = _without_condition(chosen_columns(table, options, reads_text=distance in _WORDED), options)
     if distance != "jaccard":
         return described
     amount = Role("ignored", "it is never 0 or blank, so every row has it", code="not-a-set")
@@ -72,6 +78,17 @@ def _spelt_columns(table: Table, options: Any) -> Sequence[str]:
     return [field.name for field in spelt if field.name not in aside] or [field.name for field in spelt]
 
 
+def with_words(described: Unlabelled, outside: Table | None, distance: str, options: Any) -> Unlabelled:
+    """The terms of each column of text, with rows for the examples from outside after the table's own."""
+    tables = [described.table, *([outside] if outside else [])]
+    texts = {
+        field.name: terms_of(_stacked(tables, field.column).values, _EVERY_WORD | options, MOST_TERMS)
+        for field in described.fields
+        if field.kind == "text" and distance in _WORDED
+    }
+    return replace(described, texts=texts)
+
+
 def read_metric(
     described: Unlabelled, outside: Table | None, distance: str, options: Any
 ) -> tuple[Metric, list[Finding]]:
@@ -93,7 +110,8 @@ def read_metric(
     if distance == "cosine" and str(options.get("scale")).lower() == "none":
         space = Space(space.encoder, np.zeros_like(space.centre), space.scale)
     # So that two random rows are about 1 apart, however many columns there are.
-    scale = space.scale / np.sqrt(2 * sum(weights.values()) if distance == "mixed" else 1)
+    unit = np.sqrt(2 * sum(weights.values()) if distance == "mixed" else 1)
+    scale = space.scale / unit
     coded, blocks, kept = [], [], list[int]()
     for block, span in space.encoder.spans():
         if isinstance(block, Lookup) and distance != "cosine":
@@ -111,6 +129,9 @@ def read_metric(
     dtype = np.float32 if distance == "mixed" and "scale" not in options and not is_small else np.float64
     parts = [space.points(table, dtype) if blocks else np.zeros((len(table), 1)) for table in tables]
     points = np.vstack(parts) if outside else parts[0]
+    if described.texts:
+        scales = {name: np.sqrt(weights[name]) / unit for name in described.texts}
+        return worded(described, Minkowski(points, power, coded), scales, is_cosine=distance == "cosine"), notes
     return Cosine.of(points) if distance == "cosine" else Minkowski(points, power, coded), notes
 
 

@@ -9,10 +9,11 @@ from payoff import words
 from payoff.arrays import Ints, Mask
 from payoff.learning.unlabelled import Unlabelled
 from payoff.methods.patterns.similar.examples import Examples
+from payoff.methods.patterns.texts import marking_terms, shares_using, written_term
 from payoff.models.patterns.written import written_value
 from payoff.tables.column import Field
 
-_MOST_TRAITS, _LEAST_EXCESS = 8, 0.1
+_MOST_TRAITS, _MOST_WORDS, _LEAST_EXCESS = 8, 5, 0.1
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,13 @@ def shared_traits(described: Unlabelled, examples: Examples, near: Ints, backgro
     """`background` stands for the whole table."""
     traits = []
     for field in described.fields:
+        if terms := described.texts.get(field.name):
+            shares = [shares_using(terms, rows) for rows in (examples.rows, near, background)]
+            traits += [
+                Trait(field.name, written_term(terms.vocabulary, term), *(float(each[term]) for each in shares))
+                for term in marking_terms(terms.vocabulary, np.minimum(shares[0], shares[1]), shares[2], _MOST_WORDS)
+            ]
+            continue
         own = [
             field.values[examples.inside],
             *([examples.outside.typed_as(field.column).values] if examples.outside else []),
