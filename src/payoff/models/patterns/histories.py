@@ -4,7 +4,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import polars as pl
 from scipy.sparse import csr_array
 
 from payoff.arrays import Floats, Ints, Mask
@@ -70,15 +69,15 @@ def gather(
     shape: tuple[int, int], user: Ints, item: Ints, time: Floats, rating: Floats | None, ties: Floats | None = None
 ) -> Histories:
     """An item taken again keeps its first time and its last rating. `ties` orders a user's events of one moment."""
-    events = pl.DataFrame({"pair": user.astype(np.int64) * shape[1] + item, "time": time, "rating": rating})
-    events = events.sort("pair", "time", maintain_order=True)
-    is_first = np.diff(pair := events["pair"].to_numpy(), prepend=-1) != 0
-    user, item = np.divmod(pair[is_first], shape[1])
-    time = events["time"].to_numpy()[is_first]
-    keys = pl.DataFrame({"user": user, "ago": -time, "tie": item if ties is None else ties[: len(item)]})
-    order = keys.select(pl.arg_sort_by("user", "ago", "tie")).to_series().to_numpy()
-    time, place = time[order], runs(np.bincount(user))
+    pair = user.astype(np.int64) * shape[1] + item
+    events = np.argsort(pair, kind="stable")
+    if not (is_first := np.diff(pair[events], prepend=-1) != 0).all():
+        events = np.lexsort((time, pair))
+    firsts, lasts = events[is_first], events[np.roll(is_first, -1)]
+    user, item, time = user[firsts].astype(np.int32), item[firsts].astype(np.int32), time[firsts]
+    order = np.arange(len(item)) if ties is None else np.argsort(ties[: len(item)])
+    order = order[np.lexsort((-time[order], user[order]))]
+    time, place = time[order], runs(np.bincount(user)).astype(np.int32)
     opens_moment = (place == 0) | (time != np.roll(time, 1))
     age = place[np.maximum.accumulate(np.where(opens_moment, np.arange(len(time)), 0))]
-    last = None if rating is None else events["rating"].to_numpy()[np.roll(is_first, -1)][order]
-    return Histories(*shape, user.astype(np.int32), item[order].astype(np.int32), age.astype(np.int32), last)
+    return Histories(*shape, user, item[order], age, None if rating is None else rating[lasts[order]])

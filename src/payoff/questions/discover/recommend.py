@@ -40,10 +40,11 @@ def recommend(table: Source, **options: Unpack[RecommendOptions]) -> Result:
         events = read_table(table, options)
         items = read_table(options["items"], {}, frame_name="the table of items") if "items" in options else None
         shop = read_shop(events, items, options, seed)
-        fitted = fit_recommender(shop, int(top), events.derivations, seed, progress)
+        inputs = [dict(each.source) for each in (events, items) if each is not None]
+        findings, derivations = list(dict.fromkeys([*shop.findings, *events.all_findings()])), events.derivations
+        # The table's cells take more memory than the whole race.
+        del events
+        fitted = fit_recommender(shop, int(top), derivations, seed, progress)
         progress("Making the lists", 0.85)
         rows, _ = fitted.model.lists(shop.histories, shop.users)
-    inputs = [dict(each.source) for each in (events, items) if each is not None]
-    return present_recommendations(
-        fitted, rows, list(dict.fromkeys([*shop.findings, *events.all_findings()])), inputs, options
-    )
+    return present_recommendations(fitted, rows, findings, inputs, options)
