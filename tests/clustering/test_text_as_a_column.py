@@ -18,12 +18,10 @@ FILLER = [f"w{number}x" for number in range(60)]
 PLAIN = {"stem": False, "stop_words": False, "min_texts": 1}
 
 
-def notes(rows=240, own_words=5):
+def notes(rows=240):
     random = np.random.default_rng(0)
     subjects = random.choice([*SUBJECTS], rows)
-    said = [
-        [*random.choice(SUBJECTS[each].split(), own_words), *random.choice(FILLER, 9 - own_words)] for each in subjects
-    ]
+    said = [[*random.choice(SUBJECTS[each].split(), 5), *random.choice(FILLER, 4)] for each in subjects]
     return pl.DataFrame({"note": ["the " + " ".join(each) for each in said], "age": random.normal(size=rows)}), subjects
 
 
@@ -42,7 +40,9 @@ def test_clusters_follow_the_subjects_and_are_named_for_their_words(tmp_path):
 
 
 def test_words_at_random_make_no_groups_and_no_components():
-    table = notes(600, own_words=0)[0].select("note")
+    random, often = np.random.default_rng(0), 1 / np.arange(4, 1504)
+    said = random.choice(len(often), (1000, 9), p=often / often.sum())
+    table = pl.DataFrame({"note": ["the " + " ".join(f"w{word}x" for word in each) for each in said]})
     assert payoff.cluster(table).headline.startswith("No real groups")
     assert "no-signal" in [finding.code for finding in payoff.reduce(table, method="svd").findings]
 
@@ -71,6 +71,13 @@ def test_distances_are_those_of_tf_idf_beside_the_other_columns(tmp_path, distan
     expected = cdist(points, points, distance) + 9 * np.eye(60)
     rows = written(payoff.similar, table, tmp_path, distance=distance, **PLAIN)[1]
     assert rows["distance"].to_numpy() == pytest.approx(expected.min(axis=1), abs=1e-5)
+
+
+def test_cosine_measures_from_the_mean_unless_unscaled(tmp_path):
+    values = np.random.default_rng(0).normal(50, size=(30, 3))
+    standard = (values - values.mean(axis=0)) / values.std(axis=0)
+    rows = written(payoff.similar, pl.DataFrame(values), tmp_path, distance="cosine", to="1")[1]
+    assert rows["distance"].to_numpy() == pytest.approx(cdist(standard[:1], standard, "cosine")[0], abs=1e-6)
 
 
 def test_an_outside_example_finds_its_words_and_not_a_blank():

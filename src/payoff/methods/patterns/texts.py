@@ -16,7 +16,6 @@ from payoff.learning.roles import Role
 from payoff.learning.text.languages import stop_words_of
 from payoff.learning.text.vocabulary import fit_vocabulary
 from payoff.learning.unlabelled import Terms, Unlabelled
-from payoff.methods.patterns.reducing.factoring import leading_axes
 from payoff.models.patterns.word_axes import WordAxes
 from payoff.models.text.block import known_words, sized
 from payoff.models.text.telling import written
@@ -25,6 +24,7 @@ from payoff.models.text.vocabulary import Vocabulary
 # Model files get forwarded, and a term that fewer texts use is often someone's name.
 _FOR_A_MODEL = {"ngrams": 1, "stop_words": True, "min_texts": 5}
 _MOST_TERMS, _DIRECTIONS, _MOST_TEXTS = 20_000, 10, 20_000
+_FEW_TERMS = 200
 _WORDLESS = Role("ignored", "too few of its texts share a word; --min-texts lowers the bar", code="free-text")
 
 
@@ -56,8 +56,23 @@ def main_directions(described: Unlabelled, name: str, groups: int = 0) -> WordAx
     matrix = described.texts[name].matrix
     filled = np.flatnonzero(np.diff(matrix.indptr))
     sample = matrix[random_stream(0, "texts").permutation(filled)[:_MOST_TEXTS]]
-    found = word_axes(described, name, leading_axes(sample, max(groups, _DIRECTIONS))[0].T)
+    found = word_axes(described, name, _shared_axes(sample, max(groups, _DIRECTIONS)))
     return msgspec.structs.replace(found, middle=found.projected(sample).mean(axis=0))
+
+
+def _shared_axes(matrix: Any, most: int) -> Floats:
+    """Eigenvectors of how terms go with other terms. With itself counted, each common word would make a group."""
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    matrix, width = matrix.astype(float), matrix.shape[1]
+    alone = (matrix * matrix).sum(axis=0)
+    if matrix.shape[0] == matrix.nnz:
+        # No text has two terms, so each term is like the level of a category.
+        return (np.arange(width)[:, None] == np.argsort(-alone, kind="stable")[:most]).astype(float)
+    if width <= _FEW_TERMS:
+        return np.linalg.eigh((matrix.T @ matrix).toarray() - np.diag(alone))[1][:, ::-1][:, :most]
+    together = LinearOperator((width, width), lambda axis: matrix.T @ (matrix @ axis) - alone * axis, dtype=float)
+    return eigsh(together, most, which="LA", v0=random_stream(0, "axes").normal(size=width))[1][:, ::-1]
 
 
 def shares_using(terms: Terms, rows: Ints) -> Floats:

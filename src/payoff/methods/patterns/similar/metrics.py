@@ -107,7 +107,7 @@ def read_metric(
     power = _power(options) if distance == "minkowski" else 1 if distance == "manhattan" else 2
     space = scaled_space(described, options, "tamed" if distance == "mixed" else "standard", 2 / power)
     notes = [*space_findings(space), *(space.surprises(outside) if outside else ())]
-    if distance == "cosine" and str(options.get("scale")).lower() == "none":
+    if distance == "cosine" and str(options.get("scale", "")).lower() == "none":
         space = Space(space.encoder, np.zeros_like(space.centre), space.scale)
     # So that two random rows are about 1 apart, however many columns there are.
     unit = np.sqrt(2 * sum(weights.values()) if distance == "mixed" else 1)
