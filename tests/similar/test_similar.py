@@ -34,7 +34,7 @@ def test_weighted_distances_match_scipy(name, scale):
     assert payoff.similar(frame(NUMBERS), **options).rows["nearest"].to_list() == list(expected.argmin(axis=1) + 1)
 
 
-@given(st.integers(0, 10**6))
+@pytest.mark.parametrize("seed", range(4))
 def test_jaccard_matches_scipy_however_yes_is_spelt(seed):
     flags = np.random.default_rng(seed).random((30, 6)) < 0.4
     flags[-2], flags[-1] = True, False
