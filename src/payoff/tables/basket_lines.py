@@ -122,7 +122,7 @@ def _guess_separator(head: str) -> str:
 
 def _cells_of_text(name: str, text: str, separator: str) -> pl.DataFrame:
     if '"' not in text:
-        lines = pl.Series(CELL, text.split("\n")).str.strip_chars().str.split(separator)
+        lines = pl.Series(CELL, [text]).str.split("\n").explode().str.strip_chars().str.split(separator)
         return _filled(pl.DataFrame([pl.Series(LINE, np.arange(len(lines), dtype=np.int32) + 1), lines]))
     records = list(split_records(name, io.StringIO(text), separator))
     for line, fields in records:

@@ -1,37 +1,21 @@
-"""What the commands that compare rows read from their options: the columns, their scale, and counts."""
+"""What the commands that compare rows read from their options: the columns and their scale."""
 
-from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any, cast
 
 import numpy as np
 
 from payoff import options as given
-from payoff import words
-from payoff.errors import InputError, suggest
+from payoff.errors import InputError
 from payoff.learning.roles import Role
 from payoff.learning.unlabelled import Unlabelled, describe_rows
+from payoff.methods.patterns.choices import one_of
 from payoff.methods.patterns.spaces import column_weights, fit_space
 from payoff.models.patterns.space import Space
 from payoff.tables.column import Column
 from payoff.tables.table import Table
 
 _SCALES = ("tamed", "standard", "none")
-
-
-def one_of(options: Any, option: str, choices: Sequence[str], default: str) -> str:
-    choice = str(options.get(option, default)).lower()
-    if choice not in choices:
-        raise InputError(f'there is no --{option} "{choice}". {suggest(choice, choices, "choices")}')
-    return choice
-
-
-def whole_number(options: Any, option: str, least: int, most: int) -> int | None:
-    if option not in options:
-        return None
-    if not (typed := str(options[option])).isdecimal() or not least <= int(typed) <= most:
-        raise InputError(f"{words.flag(option)} is a whole number from {least} to {most:,}, not {typed}.")
-    return int(typed)
 
 
 def chosen_columns(table: Table, options: Any, *, reads_text: bool = False) -> Unlabelled:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from payoff.arrays import Floats, Ints, Mask
+from payoff.models.patterns.runs import ranges
 
 # SciPy's sparse rows, which have no type annotations.
 Sparse = Any
@@ -30,7 +31,7 @@ class Histories(msgspec.Struct, frozen=True):
 
     def places(self) -> Ints:
         """Each event's place in its user's history, from 0 for the latest."""
-        return runs(self.lengths())
+        return ranges(0, self.lengths())
 
     def liked(self) -> Mask:
         return np.ones(len(self.user), bool) if self.rating is None else self.rating >= self.liked_from
@@ -47,7 +48,7 @@ class Histories(msgspec.Struct, frozen=True):
     def of(self, users: Ints) -> "Histories":
         """The histories of these users, numbered in this order. An unknown user, -1, has none."""
         first, end = np.searchsorted(self.user, users), np.searchsorted(self.user, users, side="right")
-        taken = self.take(np.repeat(first, end - first) + runs(end - first))
+        taken = self.take(ranges(first, end - first))
         return msgspec.structs.replace(taken, users=len(users), user=np.repeat(np.arange(len(users)), end - first))
 
     def matrix(self, values: Floats) -> Sparse:
@@ -58,11 +59,6 @@ class Histories(msgspec.Struct, frozen=True):
 def sparse_rows(values: Floats, columns: Ints, lengths: Ints, width: int) -> Sparse:
     starts = np.append(0, np.cumsum(lengths)).astype(np.int32)
     return csr_array((values, columns.astype(np.int32), starts), shape=(len(lengths), width))
-
-
-def runs(lengths: Ints) -> Ints:
-    """0, 1, 2 ... afresh for each length."""
-    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
 
 
 def gather(
@@ -77,7 +73,7 @@ def gather(
     user, item, time = user[firsts].astype(np.int32), item[firsts].astype(np.int32), time[firsts]
     order = np.arange(len(item)) if ties is None else np.argsort(ties[: len(item)])
     order = order[np.lexsort((-time[order], user[order]))]
-    time, place = time[order], runs(np.bincount(user)).astype(np.int32)
+    time, place = time[order], ranges(0, np.bincount(user)).astype(np.int32)
     opens_moment = (place == 0) | (time != np.roll(time, 1))
     age = place[np.maximum.accumulate(np.where(opens_moment, np.arange(len(time)), 0))]
     return Histories(*shape, user, item[order], age, None if rating is None else rating[lasts[order]])

@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from payoff.arrays import Ints
-from payoff.models.patterns.histories import Histories, Sparse, runs, sparse_rows
+from payoff.models.patterns.histories import Histories, Sparse, sparse_rows
+from payoff.models.patterns.runs import ranges
 
 LINKS_AN_ITEM = 100
 CELLS_AT_ONCE = 400_000
@@ -59,7 +60,7 @@ def best_items(histories: Histories, links: Sparse, popularity: Ints, top: int) 
     spares = np.minimum(histories.lengths() + top, len(popular))
     lists = []
     for users in blocks(np.minimum(np.diff(weights.indptr) * LINKS_AN_ITEM, histories.items) + spares + top):
-        rank = runs(spares[users])
+        rank = ranges(0, spares[users])
         filling = sparse_rows(_POPULARITY_WEIGHT / (1 + rank), popular[rank], spares[users], histories.items)
         lists.append(largest_columns(weights[users] @ links + (filling + seen[users]), top))
     return np.vstack(lists)

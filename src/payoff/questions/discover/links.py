@@ -31,6 +31,7 @@ def links(table: Source, **options: Unpack[LinksOptions]) -> Result:
 
     Example: payoff links calls.csv --source caller --destination called --rows suggestions.csv
     """
+    from payoff.methods.patterns.choices import whole_number
     from payoff.methods.patterns.links.judging import judge
     from payoff.methods.patterns.links.neighbour_columns import add_neighbour_columns
     from payoff.methods.patterns.links.network import read_network
@@ -40,7 +41,7 @@ def links(table: Source, **options: Unpack[LinksOptions]) -> Result:
     from payoff.tables.read import read_table
 
     _check(options)
-    seed, top = seed_of(options), int(options.get("top", 10))
+    seed, top = seed_of(options), whole_number(options, "top", 1, _MOST_SUGGESTIONS) or 10
     with progress_bar() as progress:
         network = read_network(table, options.get("source"), options.get("destination"), options)
         if "nodes" in options:
@@ -65,6 +66,3 @@ def _check(options: LinksOptions) -> None:
         raise InputError("--nodes needs the outcome to describe among the neighbours. Name it with --target.")
     elif "top" in options:
         raise InputError("--top counts suggested links, and with --nodes there are none. Drop one of them.")
-    top = str(options.get("top", 1))
-    if not top.isdecimal() or not 1 <= int(top) <= _MOST_SUGGESTIONS:
-        raise InputError(f"--top is a whole number from 1 to {_MOST_SUGGESTIONS}, not {top}.")

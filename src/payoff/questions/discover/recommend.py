@@ -1,6 +1,5 @@
 from typing import Annotated, Unpack
 
-from payoff.errors import InputError
 from payoff.options import Learning, Output, Reading, Source, seed_of
 from payoff.progress import progress_bar
 from payoff.questions.question import question
@@ -26,15 +25,14 @@ def recommend(table: Source, **options: Unpack[RecommendOptions]) -> Result:
 
     Example: payoff recommend orders.csv --user customer --item product --items products.csv --out lists
     """
+    from payoff.methods.patterns.choices import whole_number
     from payoff.methods.recommending.fitting import fit_recommender
     from payoff.methods.recommending.shop import read_shop
     from payoff.models.patterns.recommender import MOST_TOP
     from payoff.questions.discover.recommend_presenting import present_recommendations
     from payoff.tables.read import read_table
 
-    top, seed = str(options.get("top", 10)), seed_of(options)
-    if not top.isdecimal() or not 1 <= int(top) <= MOST_TOP:
-        raise InputError(f"--top is a whole number from 1 to {MOST_TOP:,}, not {top}.")
+    top, seed = whole_number(options, "top", 1, MOST_TOP) or 10, seed_of(options)
     with progress_bar() as progress:
         progress("Reading", 0)
         events = read_table(table, options)
@@ -44,7 +42,7 @@ def recommend(table: Source, **options: Unpack[RecommendOptions]) -> Result:
         findings, derivations = list(dict.fromkeys([*shop.findings, *events.all_findings()])), events.derivations
         # The table's cells take more memory than the whole race.
         del events
-        fitted = fit_recommender(shop, int(top), derivations, seed, progress)
+        fitted = fit_recommender(shop, top, derivations, seed, progress)
         progress("Making the lists", 0.85)
         rows, _ = fitted.model.lists(shop.histories, shop.users)
     return present_recommendations(fitted, rows, findings, inputs, options)

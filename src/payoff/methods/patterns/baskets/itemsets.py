@@ -7,6 +7,7 @@ import numpy as np
 
 from payoff.arrays import Ints, Mask
 from payoff.methods.patterns.baskets.thresholds import Allowance, TooManyError
+from payoff.models.patterns.runs import ranges
 from payoff.progress import Progress, silent
 
 _WORDS_AT_ONCE, _ENTRIES_AT_ONCE = 2**16, 2**13
@@ -37,12 +38,6 @@ class Purchases:
 
 def sides(counts: Ints) -> Ints:
     return counts[..., ::2] + counts[..., 1::2]
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """The numbers from each start, for its length, end to end."""
-    ends = lengths.cumsum()
-    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
 
 
 def frequent_itemsets(

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from payoff import words
 from payoff.errors import InputError, suggest
-from payoff.methods.patterns.comparing import whole_number
+from payoff.methods.patterns.choices import whole_number
 from payoff.options import Learning, names, seed_of
 
 METHODS = ("kmeans", "hierarchical", "dbscan")

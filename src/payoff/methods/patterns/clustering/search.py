@@ -1,6 +1,6 @@
 """Try each k on a sample, and keep the one that shows the most real groups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -31,6 +31,8 @@ class Sample:
     rows: Floats
     sources: Sequence[str]
     seed: int
+    # The columns of free text.
+    texts: Collection[str] = ()
 
     @cached_property
     def folds(self) -> list[tuple[Ints, Ints]]:
@@ -48,7 +50,9 @@ class Sample:
         rows, random = self.rows.copy(), random_stream(self.seed, "shuffle")
         for source in dict.fromkeys(self.sources):
             features = np.array(self.sources) == source
-            rows[:, features] = random.permutation(rows[:, features])
+            # A text's directions are columns in their own right.
+            shuffle = random.permuted if source in self.texts else random.permutation
+            rows[:, features] = shuffle(rows[:, features], axis=0)
         return Sample(rows[:_SILHOUETTE_ROWS], self.sources, self.seed)
 
     @cached_property

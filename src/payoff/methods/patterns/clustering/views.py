@@ -54,7 +54,8 @@ def views(described: Unlabelled, request: Request, order: Ints, most: int) -> It
     rows = table.take(searched)
 
     def view(columns: Unlabelled, space: Space) -> View:
-        return View(columns, space, searched, Sample(space.points(rows).astype(np.float64), space.sources(), seed))
+        sample = Sample(space.points(rows).astype(np.float64), space.sources(), seed, tuple(columns.texts))
+        return View(columns, space, searched, sample)
 
     yield (tamed := view(usual, space if usual is described else fit(usual)))
     heaped = _heaped(tamed.sample)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from payoff.arrays import Floats, Ints, Mask
-from payoff.methods.patterns.baskets.itemsets import ranges
 from payoff.methods.patterns.baskets.thresholds import Allowance
 from payoff.methods.patterns.sequences.log import Log
+from payoff.models.patterns.runs import ranges
 from payoff.progress import Progress
 
 Chain = tuple[int, ...]
@@ -75,27 +75,35 @@ def frequent_chains(
         waiting: list[tuple[Chain, Ints]] = [((first,), starts)]
         while waiting:
             chain, ends = waiting.pop()
-            steps, later = _step(line, chain, ends, least, allowance)
+            if (found := _step(line, chain, ends, least, allowance)) is None:
+                continue
+            steps, later = found
             yield steps
             if len(chain) + 1 < max_size:
                 waiting += [((*chain, item), each) for item, each in zip(steps.items.tolist(), later, strict=False)]
 
 
-def _step(line: Timeline, chain: Chain, ends: Ints, least: int, allowance: Allowance) -> tuple[Steps, list[Ints]]:
-    """What follows a chain that ends at these events, and the events at which each longer chain ends."""
+def _step(
+    line: Timeline, chain: Chain, ends: Ints, least: int, allowance: Allowance
+) -> tuple[Steps, list[Ints]] | None:
+    """What follows a chain that ends at these events, if anything, and the events at which each longer chain ends."""
     later, lengths = line.near(ends, line.after)
     allowance.spend(steps=8e4 + 20 * len(later) + 5 * line.width)
     item = line.item[later]
     kept = np.flatnonzero((np.bincount(item) >= least).take(item))
+    if not len(kept):
+        return None
     # NumPy sorts 16-bit numbers in linear time.
     kept = kept[np.argsort(item[kept].astype(np.min_scalar_type(line.width)), kind="stable")]
     later, item = later.take(kept), item.take(kept)
     pairs = line.pair.take(later)
-    firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+    firsts = np.flatnonzero(np.concatenate([[True], pairs[1:] != pairs[:-1]]))
     pairs = pairs.take(firsts)
     counts = line.count(pairs)
     items = np.flatnonzero(counts[:, 0] + counts[:, 1] >= least)
     allowance.spend(patterns=len(items), steps=100 * len(pairs))
+    if not len(items):
+        return None
 
     waits = line.when[later[firsts]] - line.when[ends].repeat(lengths)[kept[firsts]]
     by_wait = np.argsort(waits)
