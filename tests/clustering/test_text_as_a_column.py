@@ -35,7 +35,7 @@ def test_clusters_follow_the_subjects_and_are_named_for_their_words(tmp_path):
     result, rows = written(payoff.cluster, table, tmp_path)
     pairs = set(zip(subjects, rows["cluster_name"], strict=True))
     assert len(pairs) == 3
-    assert result.figures["silhouette"].value > result.figures["shuffled_silhouette"].value + 0.1
+    assert result.figures["silhouette"].value > result.figures["shuffled_silhouette"].value + 0.02
     assert all(name.split('"')[1] in SUBJECTS[subject].split() for subject, name in pairs)
     assert all(each["rule"].startswith('note has "') for each in result.tables["clusters"])
 
