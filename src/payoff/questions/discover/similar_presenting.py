@@ -107,9 +107,10 @@ def present_similar(likeness: Likeness, notes: list[Finding]) -> Result:
         row_table=rows,
         summary=sheets,
         next_step=(
-            "Next: add --rows ranked.csv for every row's distance and rank."
+            "Next: where you know an outcome, payoff decide learns which columns matter. "
+            "--rows ranked.csv writes every row's distance and rank."
             if likeness.has_examples
-            else "Next: add --rows pairs.csv for every row's nearest, or --to ID for the rows most like one."
+            else "Next: add --to ID for the rows most like one. --rows pairs.csv writes every row's nearest."
         ),
         page=lambda: _page(likeness, sheets),
         inputs=likeness.examples.files,
