@@ -1,0 +1,1 @@
+"""Exploring a column of free text."""

@@ -1,0 +1,1 @@
+"""What `text` says and shows."""
