@@ -1,7 +1,7 @@
 """A word cloud whose words stay text: they can be selected and searched for, and run no code."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from payoff.results.charts import PALETTE, Spec, points
 _WIDTH, _HEIGHT = 520, 330
 _SMALLEST, _LARGEST = 12, 46
 _STEPS, _TURNS = 4000, 45
-_LINE, _GAP = 1.15, 5
+_LINE, _GAP, _FULLEST = 1.15, 5, 0.55
 # Arial, and the fonts that stand in for it, have the same widths everywhere.
 _FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 
@@ -21,12 +21,8 @@ def word_cloud(weights: Mapping[str, float]) -> Spec:
     turned = 2 * np.pi * _TURNS * along
     half = np.array([_WIDTH, _HEIGHT]) / 2
     spiral = 1.2 * half * along[:, None] * np.column_stack([np.cos(turned), np.sin(turned)])
-    least, most = min(weights.values()), max(weights.values())
-    placed, boxes = [], list[tuple[np.ndarray, np.ndarray]]()
-    for word, weight in sorted(weights.items(), key=lambda each: -each[1]):
-        ems = sum(map(_width, word))
-        rise = (weight - least) / (most - least) if most > least else 0.3
-        size = min(_SMALLEST + (_LARGEST - _SMALLEST) * rise**0.7, 0.9 * _WIDTH / ems)
+    placed, boxes = list[tuple[object, ...]](), list[tuple[np.ndarray, np.ndarray]]()
+    for word, ems, size in _sized(weights):
         reach = np.array([ems * size + _GAP, _LINE * size]) / 2
         free = spiral[(np.abs(spiral) + reach <= half).all(axis=1)]
         for centre, other in boxes:
@@ -47,6 +43,18 @@ def word_cloud(weights: Mapping[str, float]) -> Spec:
             **{name: {"field": name, "type": kind, "scale": None} for name, kind in channels.items()},
         },
     }
+
+
+def _sized(weights: Mapping[str, float]) -> Iterator[tuple[str, float, float]]:
+    """Each word, its width in ems and its size. The largest shrink until all could fit."""
+    ranked = sorted(weights, key=lambda word: -weights[word])
+    ems, above = np.array([(sum(map(_width, word)), weights[word] - weights[ranked[-1]]) for word in ranked]).T
+    rises = (above / above[0]) ** 0.7 if above[0] else np.full(len(ranked), 0.3)
+    for largest in range(_LARGEST, _SMALLEST, -1):
+        sizes = np.minimum(_SMALLEST + (largest - _SMALLEST) * rises, 0.9 * _WIDTH / ems)
+        if (ems * sizes + _GAP) @ sizes * _LINE < _FULLEST * _WIDTH * _HEIGHT:
+            break
+    return zip(ranked, ems, sizes, strict=True)
 
 
 def _width(letter: str) -> float:

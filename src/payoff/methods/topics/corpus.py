@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # Among fewer different texts than this, no term is dropped for being rare.
 FEW_TEXTS = 50
-_MOST_WORDS, _MOST_PHRASES = 100, 50
+_MOST_WORDS, _MOST_PHRASES, _WORDS_IN_A_SENTENCE = 100, 50, 4
 
 
 @dataclass(frozen=True)
@@ -81,13 +81,18 @@ def text_column(table: Table, column: str | None, others: Iterable[str | None]) 
         return table.resolve(column, "--column")
     free = [field for field in table.fields() if field.name not in set(others)]
     found = [field.name for field in free if field.kind == "text"]
-    # A few rows, or short answers, are typed as categories.
-    found = found or [field.name for field in free if len(free) == 1 and not field.is_numeric]
+    # A few rows, or answers that repeat, are typed as categories.
+    worded = [field for field in free if not field.is_numeric and field.distinct]
+    found = found or [field.name for field in worded if len(free) == 1 or _has_sentences(field.levels)]
     if len(found) != 1:
         problem = "several columns" if found else "no column"
         choices = words.listed(found or table.names, joiner="or")
         raise InputError(f"{table.name} has {problem} of free text. Name one with --column: {choices}.")
     return found[0]
+
+
+def _has_sentences(levels: pl.Series) -> bool:
+    return levels.str.count_matches(r"\S+").sum() >= _WORDS_IN_A_SENTENCE * len(levels)
 
 
 def read_corpus(table: Table, column: str, options: given.Wording) -> Corpus:

@@ -47,7 +47,7 @@ def find_entities(
 ) -> Entities:
     """Texts are taken in random order until `most_words` are read. Punctuation marks count as words."""
     distinct, pieces_of = texts.drop_nulls().unique(maintain_order=True), cache(tagger.pieces)
-    passages, finished, left = list[_Passage](), [], most_words
+    passages, finished, left = list[_Passage](), list[str](), most_words
     for place in random_stream(seed, "entities").permutation(len(distinct)):
         text = distinct[int(place)]
         found = list(islice(_WORD.finditer(unicodedata.normalize("NFC", text)), left + 1))

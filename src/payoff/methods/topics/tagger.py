@@ -71,7 +71,7 @@ def _gelu(values: Floats) -> Floats:
 def load_tagger(model: str) -> Tagger:
     """From a folder, or by name from the Hugging Face Hub. The files hold numbers and words, never code."""
     try:
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import hf_hub_download
         from safetensors.numpy import load_file
         from tokenizers import Tokenizer
     except ImportError:
@@ -80,7 +80,8 @@ def load_tagger(model: str) -> Tagger:
     if not (folder := Path(model).expanduser()).is_dir():
         try:
             revision = _DEFAULT_REVISION if model == DEFAULT_MODEL else None
-            folder = Path(snapshot_download(model, revision=revision, allow_patterns=_FILES))
+            for file in _FILES:
+                folder = Path(hf_hub_download(model, file, revision=revision)).parent
         except (OSError, ValueError):
             raise InputError(
                 f"{model} is not a folder, and could not be fetched from the Hugging Face Hub. Check the name and the "

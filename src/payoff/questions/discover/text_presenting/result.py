@@ -127,5 +127,7 @@ def _next_step(found: Exploration) -> str:
     if found.split:
         return f"Next: predict it from the text with: payoff train TABLE {words.flag('target', found.split.target)}"
     if found.search or found.topics or found.entities:
-        return "Next: write what was found in each text with --rows FILE.csv, or the whole report with --out DIR"
+        return (
+            "Next: add --target COL for the terms that go with an outcome. --rows FILE.csv writes each text's results."
+        )
     return "Next: add --topics 5 to group the texts, or --target COL for the terms that go with an outcome"

@@ -16,7 +16,7 @@ from payoff.results.page import Bar, Bars, Block, Tile, sheet
 
 
 def topics_part(found: Exploration, topics: Topics) -> Part:
-    placed = np.count_nonzero(topics.main)
+    placed = int(np.count_nonzero(topics.main))
     records: list[dict[str, Any]] = [
         {
             "topic": number,
