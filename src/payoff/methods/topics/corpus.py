@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # Among fewer different texts than this, no term is dropped for being rare.
 FEW_TEXTS = 50
+_MOST_TERMS = 30_000
 _MOST_WORDS, _MOST_PHRASES, _WORDS_IN_A_SENTENCE = 100, 50, 4
 
 
@@ -101,7 +102,7 @@ def read_corpus(table: Table, column: str, options: given.Wording) -> Corpus:
         raise InputError(f"{column} holds no words. Name a column of text with --column.")
     if texts.n_unique() < FEW_TEXTS:
         options = {"min_texts": 1, **options}
-    vocabulary, counts = fit_vocabulary(texts, options)
+    vocabulary, counts = fit_vocabulary(texts, options, most_terms=_MOST_TERMS)
     if not vocabulary.terms:
         raise InputError(f"{column} has only rare words and stop words. Pass --min-texts 1, or --no-stop-words.")
     return Corpus(table, column, texts, vocabulary, counts)
