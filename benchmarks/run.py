@@ -34,6 +34,7 @@ BENCHMARKS = (
     "recommending",
     "linking",
     "wording",
+    "topics",
     "forecasting",
     "mapping",
     "scraping",

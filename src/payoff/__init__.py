@@ -20,6 +20,7 @@ from payoff.questions.discover.recommend import recommend
 from payoff.questions.discover.reduce import reduce
 from payoff.questions.discover.sequences import sequences
 from payoff.questions.discover.similar import similar
+from payoff.questions.discover.text import text
 from payoff.questions.operate.export import export
 from payoff.questions.operate.monitor import monitor
 from payoff.questions.operate.review import review
@@ -73,6 +74,7 @@ __all__ = [
     "serve",
     "similar",
     "snapshot",
+    "text",
     "train",
     "tune",
     "uplift",

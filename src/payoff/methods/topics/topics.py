@@ -9,7 +9,7 @@ from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
 from payoff.errors import InputError
-from payoff.methods.patterns.reducing.factoring import _non_negative_axes
+from payoff.methods.patterns.reducing.factoring import non_negative_axes
 from payoff.methods.topics.corpus import Corpus
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def find_topics(corpus: Corpus, k: int, seed: int) -> Topics:
             f"{corpus.column} has too few texts or terms for {words.count(k, 'topic')}. Ask for {most} at most."
         )
     precise = weights.astype(float)
-    amounts, mixes = _shared_out(weights, _non_negative_axes(precise, _singular_axes(precise, k, seed)))
+    amounts, mixes = _shared_out(weights, non_negative_axes(precise, _singular_axes(precise, k, seed)))
     order = np.argsort(-np.bincount(amounts.argmax(axis=1), minlength=amounts.shape[1]), kind="stable")
     amounts, mixes = amounts[:, order].astype(float), mixes[:, order]
     shares, main = np.full((len(corpus.texts), len(order)), np.nan), np.zeros(len(corpus.texts), int)

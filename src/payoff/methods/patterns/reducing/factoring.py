@@ -52,10 +52,10 @@ def _sparse_axes(matrix: Any, most: int) -> tuple[Floats, Floats]:
 
 def fit_axes(points: Floats, k: int, method: Method) -> Floats:
     axes = leading_axes(points, k)[0]
-    return _non_negative_axes(points.astype(float), axes) if method == "nmf" and points.any() else axes
+    return non_negative_axes(points.astype(float), axes) if method == "nmf" and points.any() else axes
 
 
-def _non_negative_axes(points: Floats, singular: Floats) -> Floats:
+def non_negative_axes(points: Floats, singular: Floats) -> Floats:
     """Hierarchical alternating least squares, from the larger signed half of each singular vector."""
     rising, falling = np.maximum(singular, 0), np.maximum(-singular, 0)
     axes = np.where((rising**2).sum(axis=1, keepdims=True) >= 0.5, rising, falling)
