@@ -57,6 +57,7 @@ nav:
       - sequences.md
       - recommending.md
       - links.md
+      - text.md
   - Get and check data:
       - reading.md
       - auditing.md

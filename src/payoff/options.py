@@ -128,7 +128,9 @@ class Wording(TypedDict, total=False):
     synonyms: Annotated[Names, "WORD=A,B", "Read A and B as WORD. Or name a file with one such line for each word."]
     ngrams: Annotated[int, "N", "The most words in a phrase, from 1 to 4."]
     char_ngrams: Annotated[int, "N", "Also count runs of up to N characters, from 2 to 6, or 0 for none."]
-    min_texts: Annotated[int, "N", "Drop terms that fewer than N different texts use: 3, or 5 to predict."]
+    min_texts: Annotated[
+        int, "N", "Drop terms that fewer than N different texts use. Models that are saved need 5 by default."
+    ]
     weighting: Annotated[str, "HOW", "What a term counts for: presence, counts, normalised or tfidf."]
 
 

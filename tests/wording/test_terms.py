@@ -72,7 +72,8 @@ def test_one_writers_words_and_any_address_or_long_number_are_not_kept():
 
 def test_much_text_is_read_in_batches_with_terms_from_a_sample(monkeypatch):
     texts = pl.Series([f"late parcel number {n}" for n in range(200)])
-    monkeypatch.setattr(fitting, "_BYTES_FOR_TERMS", 500)
+    monkeypatch.setattr(fitting, "_BYTES_A_TERM", 0)
+    monkeypatch.setattr(fitting, "_LEAST_BYTES", 500)
     monkeypatch.setattr(reading, "_BYTES_AT_ONCE", 300)
     vocabulary, counts = fit_vocabulary(texts, {"ngrams": 1})
     assert vocabulary.terms == ("late", "number", "parcel")

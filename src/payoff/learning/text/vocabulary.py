@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 MOST_TERMS = 200_000
 MOST_PIECES = 50_000
 # Terms and runs of characters are chosen on this much text, which is plenty to find the common ones.
-_BYTES_FOR_TERMS, _BYTES_FOR_PIECES = 20_000_000, 2_000_000
+_BYTES_A_TERM, _LEAST_BYTES, _BYTES_FOR_PIECES = 100, 6_000_000, 2_000_000
 
 
 def fit_vocabulary(
@@ -32,8 +32,9 @@ def fit_vocabulary(
     """
     texts, least, weighting = texts.cast(pl.String), min_texts_of(options), weighting_of(options)
     rows = np.arange(len(texts))
-    if (size := int(texts.str.len_bytes().cast(pl.Int64).sum())) > _BYTES_FOR_TERMS:
-        rows = random_stream(0, "terms").permutation(rows)[: len(rows) * _BYTES_FOR_TERMS // size + 1]
+    size, enough = int(texts.str.len_bytes().cast(pl.Int64).sum()), max(_BYTES_A_TERM * most_terms, _LEAST_BYTES)
+    if size > enough:
+        rows = random_stream(0, "terms").permutation(rows)[: len(rows) * enough // size + 1]
     some, writer = texts.gather(rows), pl.Series(rows if writers is None else writers[rows], dtype=pl.UInt32)
     analyser = fit_analyser(some, options)
     words = analyser.words(some)
@@ -47,7 +48,7 @@ def fit_vocabulary(
         used = _texts_using_pieces(analyser, some.filter(is_first), writer.filter(is_first), least)
         pieces = _commonest(used, min(MOST_PIECES, most_terms))
     vocabulary = Vocabulary(analyser, terms, _spellings(terms, words), pieces, np.empty(0), weighting)
-    is_at_hand = size <= _BYTES_FOR_TERMS and not pieces
+    is_at_hand = size <= enough and not pieces
     counts = vocabulary.term_counts(words, len(texts)) if is_at_hand else vocabulary.counts(texts)
     idf = 1 + np.log((1 + len(texts)) / (1 + _column_sizes(counts)))
     return msgspec.structs.replace(vocabulary, idf=idf.astype(np.float32)), counts

@@ -1,6 +1,7 @@
 """A fixed list of terms, and texts as a sparse matrix of them."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Weighting = Literal["presence", "counts", "normalised", "tfidf"]
-_BYTES_AT_ONCE = 4_000_000
+_BYTES_AT_ONCE, _MOST_AT_ONCE = 2_000_000, 4
 
 
 class Vocabulary(msgspec.Struct, frozen=True, dict=True):
@@ -42,7 +43,9 @@ class Vocabulary(msgspec.Struct, frozen=True, dict=True):
     def counts(self, texts: pl.Series) -> "csr_array":
         from scipy.sparse import vstack
 
-        return vstack([self._counts(some) for _, some in batches(texts)], format="csr")
+        # Polars cuts up one column of text on one core.
+        with ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_AT_ONCE)) as pool:
+            return vstack(list(pool.map(self._counts, (some for _, some in batches(texts)))), format="csr")
 
     def _counts(self, texts: pl.Series) -> "csr_array":
         counts = self.term_counts(self.analyser.words(texts), len(texts))
