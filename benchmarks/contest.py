@@ -33,12 +33,19 @@ def main_splits(data: Path) -> list[Path]:
 
 
 def decided(folder: Path, *options: object, repeats: int = 1) -> tuple[pl.DataFrame, Timing]:
-    # The list comes best first, so a row number, which is left out as an identifier, restores the order.
-    numbered = folder / "numbered.csv"
-    pl.read_csv(folder / "test.csv", infer_schema=False).with_row_index("row_number").write_csv(numbered)
-    command = (PAYOFF, "decide", folder / "train.csv", "--target", "y", "--apply", numbered, "--out", OUT)
+    command = (PAYOFF, "decide", folder / "train.csv", "--target", "y", "--apply", _numbered(folder), "--out", OUT)
     job = timed(*command, *options, repeats=repeats)
-    return pl.read_csv(OUT / "rows.csv", infer_schema_length=None).sort("row_number"), job
+    return _in_order(), job
+
+
+def _numbered(folder: Path) -> Path:
+    """The list comes best first, so a row number, which is left out as an identifier, restores the order."""
+    pl.read_csv(folder / "test.csv", infer_schema=False).with_row_index("row_number").write_csv(folder / "numbered.csv")
+    return folder / "numbered.csv"
+
+
+def _in_order() -> pl.DataFrame:
+    return pl.read_csv(OUT / "rows.csv", infer_schema_length=None).sort("row_number")
 
 
 def payoff_tool(*options: object, repeats: int = 1) -> Tool:
@@ -47,6 +54,12 @@ def payoff_tool(*options: object, repeats: int = 1) -> Tool:
         return rows["probability"].to_numpy(), job
 
     return run
+
+
+def from_python(folder: Path) -> tuple[np.ndarray, Timing]:
+    program = "import payoff, sys; payoff.decide(sys.argv[1], target='y', apply=sys.argv[2], out=sys.argv[3])"
+    job = timed(sys.executable, "-c", program, folder / "train.csv", _numbered(folder), OUT)
+    return _in_order()["probability"].to_numpy(), job
 
 
 def peer_tool(environment: Sequence[str], script: str, *arguments: str) -> Tool:

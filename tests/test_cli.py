@@ -149,11 +149,12 @@ def test_a_closed_pipe_ends_quietly(decision, tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-def test_decide_loads_no_pandas_and_leaves_the_real_one_to_be_had(tmp_path):
+def test_decide_loads_no_pandas_or_scipy_and_leaves_the_real_ones_to_be_had(tmp_path):
     customers(200).write_csv(tmp_path / "history.csv")
     program = (
         "import sys; from payoff.cli.app import run; run(['decide', 'history.csv', '--target', 'left']);"
-        "print('pandas' in sys.modules); import pandas; print(len(pandas.Series([1, 2])))"
+        "print(bool({'pandas', 'scipy'} & sys.modules.keys())); import pandas, scipy.sparse;"
+        "print(scipy.sparse.csr_matrix(pandas.DataFrame([1, 2])).nnz)"
     )
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert done.stdout.split()[-2:] == ["False", "2"]

@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import re
 import sys
 import zipfile
 import zlib
@@ -19,7 +18,6 @@ _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 _ASCII_EVIDENCE = 2**16
-_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -84,14 +82,10 @@ def is_workbook(data: bytes) -> bool:
 
 def as_utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8 without a byte-order mark, and the encoding that it had."""
-    # The start of a file says all there is to know, unless a byte beyond ASCII comes later.
-    is_ascii = data.isascii()
-    evidence = _ASCII_EVIDENCE if is_ascii else len(data) + 1
-    # Loading chardet takes longer than reading 100,000 rows.
-    if not encoding and is_ascii and not _CONTROL.search(data, 0, evidence):
-        return data, "ascii"
     import chardet
 
+    # The start of a file says all there is to know, unless a byte beyond ASCII comes later.
+    evidence = _ASCII_EVIDENCE if data.isascii() else len(data) + 1
     found = (
         encoding or chardet.detect(data, max_bytes=evidence, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
     )
