@@ -138,7 +138,7 @@ class Trying(TypedDict, total=False):
     """Time against accuracy"""
 
     effort: Annotated[str, "LEVEL", "quick, normal (the default) or thorough."]
-    time_limit: Annotated[float | str, "SECONDS", "The most time to spend learning. Alone, it also picks the effort."]
+    time_limit: Annotated[float | str, "SECONDS", "The most time to learn for. It picks an effort that fits."]
 
 
 class Learning(TypedDict, total=False):

@@ -1,8 +1,10 @@
+import numpy as np
+import polars as pl
 import pytest
 from samples import MONEY, customers, figure, findings
 
 import payoff
-from payoff.learning.efforts import read_effort
+from payoff.learning.efforts import Effort, read_effort
 from payoff.models.predictors import forms_in
 from payoff.models.trees import SymmetricTrees
 
@@ -43,3 +45,21 @@ def test_a_limit_that_is_not_reached_changes_nothing():
 def test_a_bad_effort_or_limit_is_refused(options):
     with pytest.raises(payoff.InputError, match=r"--effort|--time-limit"):
         payoff.train(customers(), target="left", **options)
+
+
+def test_a_short_limit_overrules_a_great_effort():
+    assert read_effort({"effort": "thorough", "time_limit": 10}, 40_000, 20).level == "normal"
+
+
+def test_a_sample_keeps_a_rare_class_and_its_share():
+    classes = (np.arange(200_000) < 100).astype(int)
+    weights = Effort("quick", 1, 10_000).sampled(np.ones(len(classes)), classes, seed=0)
+    assert weights[:100].all()
+    assert np.count_nonzero(weights) == pytest.approx(10_100, rel=0.03)
+    assert np.average(classes, weights=weights) == pytest.approx(100 / 200_000, rel=0.03)
+
+
+def test_thorough_takes_as_few_groups_as_normal_does():
+    table = customers(300).with_columns(region=pl.Series(list("abcde") * 60))
+    result = payoff.train(table, target="left", group="region", model="linear", effort="thorough")
+    assert result.provenance["validation"].startswith("4-fold")

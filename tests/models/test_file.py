@@ -14,6 +14,8 @@ import payoff
 from payoff.models.file import FORMAT, write_model
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+# Their sums may differ in the last bit from one processor to another.
+IN_FLOAT32 = ("words", "reduce", "anomalies", "recommend")
 
 
 @pytest.fixture(scope="module")
@@ -44,12 +46,15 @@ def test_a_saved_model_scores_exactly_as_the_live_one(decision, saved, tmp_path)
 def test_stored_models_give_their_stored_scores(path):
     expected = pl.read_csv(path.with_suffix(".csv"), infer_schema=False)
     added = [name for name in expected.columns if name.startswith("expected ")]
-    scored = payoff.score(path, expected.drop(added)).rows
+    # A recommender answers each user with several rows.
+    scored = payoff.score(path, expected.drop(added).unique(maintain_order=True)).rows
     assert added
     for name in added:
         ours = scored[name.removeprefix("expected ")]
         if ours.dtype.is_numeric():
-            np.testing.assert_allclose(ours, expected[name].cast(float), rtol=1e-9, atol=1e-12)
+            np.testing.assert_allclose(
+                ours, expected[name].cast(float), rtol=1e-6 if path.stem.endswith(IN_FLOAT32) else 1e-9, atol=1e-12
+            )
         else:
             assert ours.to_list() == expected[name].to_list()
 

@@ -82,7 +82,7 @@ def test_huge_numbers_score_like_large_ones(probability):
 
 @pytest.mark.parametrize(
     ("arguments", "spared"),
-    [(["score", ".", "new.csv"], "catboost sklearn scipy pandas"), (["decide", "--help"], "polars numpy jinja2")],
+    [(["score", ".", "new.csv"], "catboost sklearn scipy pandas"), (["decide", "--help"], "polars numpy minijinja")],
 )
 def test_light_commands_load_nothing_heavy(trained, tmp_path, arguments, spared):
     trained.save(tmp_path)

@@ -210,3 +210,13 @@ def test_a_damaged_text_is_refused(decided, tmp_path):
     (tmp_path / "model.payoff").write_bytes(file.getvalue())
     with pytest.raises(payoff.InputError, match="terms and weights differ"):
         read_model(tmp_path / "model.payoff")
+
+
+@pytest.mark.parametrize("length", [7, 20])
+def test_texts_that_are_there_twice_earn_no_skill_on_noise(length):
+    random, letters = np.random.default_rng(0), list("abcdefghilmnoprstu")
+    words = ["".join(random.choice(letters, 4)) for _ in range(300)]
+    texts = [" ".join(random.choice(words, length)) for _ in range(400)]
+    once = pl.DataFrame({"review": texts, "left": random.choice(["Yes", "No"], 400)})
+    result = payoff.train(pl.concat([once, once]), target="left", kind="review=text", model="blend")
+    assert result.figures["auc"].low < 0.5

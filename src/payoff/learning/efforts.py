@@ -1,11 +1,14 @@
 """How hard to try, and for how long."""
 
 import math
-import time
 from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
+import numpy as np
+
 from payoff import options as given
+from payoff.arrays import Floats, Ints
+from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.learning.splits import FOLDS
 from payoff.tables.numbers import typed_number
@@ -14,26 +17,32 @@ Level = Literal["quick", "normal", "thorough"]
 
 # Rough seconds to learn on two cores: a start, and so much for each cell.
 _COSTS: dict[Level, tuple[float, float]] = {"thorough": (8, 4e-5), "normal": (0.5, 2.5e-6), "quick": (0.3, 1e-6)}
-# What follows the race, such as pricing a suspect column, may learn again.
-_SHARE_OF_WHAT_IS_LEFT = 0.7
+# Pricing a suspect column learns again, and is fair only if it has as long as the first race had.
+_SHARE_OF_THE_LIMIT = 0.5
 _FEWEST_ROWS, _MANY_ROWS = 5000, 40_000
 
 
 @dataclass(frozen=True)
 class Effort:
     level: Level = "normal"
-    # By time.monotonic.
-    deadline: float = math.inf
+    # For one race.
+    seconds: float = math.inf
     # Where there is no time to learn from them all.
     most_rows: int | None = None
 
-    def folds(self, rows: int) -> int:
+    def folds(self, rows: int, groups: Ints | None) -> int:
         """With more folds each model sees more of the rows, which matters less the more there are."""
-        return 2 * FOLDS if self.level == "thorough" and rows <= _MANY_ROWS else FOLDS
+        has_room = self.level == "thorough" and (groups is None or len(np.unique(groups)) >= 2 * FOLDS)
+        return 2 * FOLDS if has_room and rows <= _MANY_ROWS else FOLDS
 
-    def seconds(self) -> float:
-        """For the race that starts now."""
-        return _SHARE_OF_WHAT_IS_LEFT * max(self.deadline - time.monotonic(), 0)
+    def sampled(self, weights: Floats, classes: Ints, seed: int) -> Floats:
+        """Weights that are 0 outside the sample. A rare class is kept whole, and weighs that much less."""
+        if self.most_rows is None or self.most_rows >= len(weights):
+            return weights
+        counts = np.bincount(classes)
+        chance = np.clip(self.most_rows / (2 * len(counts) * counts[classes]), self.most_rows / len(weights), 1)
+        kept = weights / chance * (random_stream(seed, "time limit").random(len(weights)) < chance)
+        return kept / kept[kept > 0].mean()
 
 
 def read_effort(options: given.Trying, rows: int, columns: int) -> Effort:
@@ -45,8 +54,10 @@ def read_effort(options: given.Trying, rows: int, columns: int) -> Effort:
     limit = typed_number(str(options["time_limit"]).strip().removesuffix("s"), "--time-limit")
     if not 0 < limit < math.inf:
         raise InputError(f"--time-limit is a number of seconds above 0, not {options['time_limit']}.")
+    seconds = _SHARE_OF_THE_LIMIT * limit
     # By size and not by the clock, so that a limit which is never reached leaves the result repeatable.
-    affordable = {name: (limit - start) / (each * max(columns, 10)) for name, (start, each) in _COSTS.items()}
-    chosen = cast(Level, level or next((name for name in _COSTS if affordable[name] >= rows), "quick"))
-    most_rows = max(int(affordable["quick" if level == "thorough" else chosen]), _FEWEST_ROWS)
-    return Effort(chosen, time.monotonic() + limit, most_rows if most_rows < rows else None)
+    affordable = {name: (seconds - start) / (each * max(columns, 10)) for name, (start, each) in _COSTS.items()}
+    allowed = list(_COSTS)[list(_COSTS).index(cast(Level, level or "thorough")) :]
+    if chosen := next((name for name in allowed if affordable[name] >= rows), None):
+        return Effort(chosen, seconds)
+    return Effort("quick", seconds, max(int(affordable["quick"]), _FEWEST_ROWS))

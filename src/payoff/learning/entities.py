@@ -10,6 +10,8 @@ _FEWEST_ENTITIES = 50
 _ROWS_TO_CHECK = 20_000
 # How many twins chance alone would give a row: too few to be believed, and few enough to ask the outcome.
 _IMPLAUSIBLE, _UNLIKELY = 0.01, 0.5
+# No two people write the same text of this many characters. A shorter one may be a stock phrase.
+LONG_TEXT, _FEW_REPEATS = 60, 5
 
 
 def is_entity(field: Field, others: list[Field]) -> bool:
@@ -46,6 +48,11 @@ def copied_rows(fields: list[Field], truth: Floats | None = None) -> Ints | None
     _, first, group, sizes = np.unique(hashes.to_numpy(), return_index=True, return_inverse=True, return_counts=True)
     log_chance = sum(np.log(np.bincount(field.codes)[field.codes[first]] / len(hashes)) for field in fields)
     twins = np.exp(log_chance) * len(hashes)
+    for field in (field for field in fields if field.kind == "text"):
+        # How often a text occurs says nothing of how likely it was to be written twice.
+        lengths = field.values.str.len_chars().fill_null(0).to_numpy()[first]
+        twins[(lengths > 0) & (sizes <= _FEW_REPEATS) & (twins >= _UNLIKELY)] = _IMPLAUSIBLE
+        twins[lengths > LONG_TEXT] = 0
     is_copy, is_doubtful = ((sizes > 1) & (twins < most) for most in (_IMPLAUSIBLE, _UNLIKELY))
     if truth is not None and _share_outcomes(truth, first[group], (is_doubtful & ~is_copy)[group]):
         is_copy = is_doubtful

@@ -139,8 +139,7 @@ def lay_course(problem: Problem, most_rows: int | None = None) -> tuple[Encoder,
     encoder = fit_encoder(
         problem.history, problem.plain_predictors, problem.time, problem.impute, logs=not problem.is_number
     )
-    weights = problem.weights
-    most_rows = min(filter(None, [most_rows, problem.effort.most_rows]), default=None)
+    weights = problem.effort.sampled(problem.weights, problem.target.classes, problem.seed)
     if most_rows is not None and most_rows < len(weights):
         weights = weights * (random_stream(problem.seed, "teachers").permutation(len(weights)) < most_rows)
     examples = Examples(encoder.encode(problem.history), problem.truth, weights)
@@ -165,7 +164,7 @@ def learn(
                 scored[field.name] = learn_text(field, problem.wording or {}, course, shares, executor)
         encoder, course = with_texts([scored[field.name] for field in problem.texts], encoder, course)
     each = 1 / len(problem.contestants)
-    seconds = each * problem.effort.seconds()
+    seconds = each * problem.effort.seconds
     entries = tuple(
         run_race(
             course,

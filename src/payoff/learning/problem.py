@@ -150,7 +150,9 @@ def frame_problem(
     findings += role_findings(roles)
     groups = _groups(history, target, roles, options, findings)
     if time is None:
-        splits = chosen_splits(options.get("validation", effort.folds(len(known))), target.classes, groups, seed)
+        splits = chosen_splits(
+            options.get("validation", effort.folds(len(known), groups)), target.classes, groups, seed
+        )
     elif "validation" in options:
         raise InputError(f"rows are validated forward in {time.name}, so there are no folds to set. Drop --validation.")
     else:
@@ -158,7 +160,7 @@ def frame_problem(
         findings += unripe_outcomes(time, target)
     _check_measurable(target, splits)
     if effort.most_rows is not None and effort.most_rows < len(known):
-        message = f"To keep within --time-limit, {effort.most_rows:,} of the {len(known):,} rows are learned from."
+        message = f"To keep to --time-limit, about {effort.most_rows:,} of the {len(known):,} rows are learned from."
         findings.append(Finding("time-limit", message))
     return Problem(
         table=table,

@@ -12,6 +12,7 @@ from payoff.learning.learners.shared.votes import loss_of_votes, scored
 from payoff.learning.lessons import Learner, Lesson, Path
 from payoff.learning.tasks import Regression
 from payoff.models.branching import Trees
+from payoff.models.predictors import LogOdds, Predictor
 
 LIMIT = RowLimit(50_000)
 _SMALLEST_SPLITS = (320, 160, 80, 40, 20, 10, 5, 2)
@@ -26,7 +27,14 @@ def fit(lesson: Lesson) -> Path:
     whole = as_trees(grown.estimators_, lesson.task)
     rows = np.concatenate([tree.tree_.n_node_samples for tree in grown.estimators_])
     losses = [] if lesson.held_out is None else _losses(whole, rows, sizes, lesson)
-    return path_of(losses, lambda step: scored(whole.pruned(rows >= sizes[step]), lesson, _DOUBT), sizes)
+    form = scored(whole, lesson, _DOUBT)
+
+    def pruned(step: int) -> Predictor:
+        # Naming the lesson here would keep every fold's copy of the features in memory.
+        trees = whole.pruned(rows >= sizes[step])
+        return LogOdds(trees, form.floors) if isinstance(form, LogOdds) else trees
+
+    return path_of(losses, pruned, sizes)
 
 
 def fit_forest(lesson: Lesson) -> Any:

@@ -10,6 +10,7 @@ import polars as pl
 
 from payoff import options as given
 from payoff import words
+from payoff.choices import whole_number
 from payoff.errors import InputError, suggest
 from payoff.learning.text.languages import guess_language, stop_words_of
 from payoff.models.text.analyser import MOST_CHAR_NGRAMS, MOST_NGRAMS, Analyser
@@ -29,13 +30,13 @@ def fit_analyser(texts: pl.Series, options: given.Wording) -> Analyser:
         stop_words=stop_words_of(language) if options.get("stop_words", True) else (),
         synonyms=dict(_synonyms(options, plain)),
         dictionary=_common_words(texts, plain, min_texts_of(options)) if options.get("fix_spelling") else (),
-        ngrams=_whole(options, "ngrams", 2, range(1, MOST_NGRAMS + 1)),
-        char_ngrams=_whole(options, "char_ngrams", 0, range(2, MOST_CHAR_NGRAMS + 1)) if has_runs else 0,
+        ngrams=whole_number(options, "ngrams", 1, MOST_NGRAMS) or 2,
+        char_ngrams=(whole_number(options, "char_ngrams", 2, MOST_CHAR_NGRAMS) or 0) if has_runs else 0,
     )
 
 
 def min_texts_of(options: given.Wording) -> int:
-    return _whole(options, "min_texts", _MIN_TEXTS, range(1, 1_000_001))
+    return whole_number(options, "min_texts", 1, 1_000_000) or _MIN_TEXTS
 
 
 def weighting_of(options: given.Wording) -> Weighting:
@@ -44,14 +45,6 @@ def weighting_of(options: given.Wording) -> Weighting:
         if weighting == typed:
             return weighting
     raise InputError(f"--weighting is presence, counts, normalised or tfidf, not {options['weighting']}.")
-
-
-def _whole(options: given.Wording, option: str, default: int, allowed: range) -> int:
-    typed = str(options.get(option, default))
-    if not typed.isdecimal() or int(typed) not in allowed:
-        flag = "--" + option.replace("_", "-")
-        raise InputError(f"{flag} is a whole number from {allowed[0]} to {allowed[-1]:,}, not {typed}.")
-    return int(typed)
 
 
 def _language(options: given.Wording) -> str | None:

@@ -99,7 +99,8 @@ def estimate_amounts(amounts: Amounts, learned: Learned, executor: Executor) -> 
             task=Regression(),
             examples=Examples(examples.features, np.nan_to_num(paid), weights * seen / weights[seen].mean()),
         )
-        entry, constant = run_race(course, BLEND, executor), constant_entry(course)
+        entry = run_race(course, BLEND, executor, seconds=learned.problem.effort.seconds)
+        constant = constant_entry(course)
         entry = entry if course.beats(entry, constant) else constant
         estimated[name] = EstimatedAmount(entry.predictor, float(paid[seen].min()), float(paid[seen].max()))
         held_out[name] = np.nan_to_num(entry.held_out).clip(estimated[name].low, estimated[name].high)

@@ -6,10 +6,10 @@ from typing import Any, cast
 import numpy as np
 
 from payoff import options as given
+from payoff.choices import one_of
 from payoff.errors import InputError
 from payoff.learning.roles import Role
 from payoff.learning.unlabelled import Unlabelled, describe_rows
-from payoff.methods.patterns.choices import one_of
 from payoff.methods.patterns.spaces import column_weights, fit_space
 from payoff.models.patterns.space import Space
 from payoff.tables.column import Column

@@ -9,13 +9,12 @@ from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
 from payoff.errors import InputError
+from payoff.learning.entities import LONG_TEXT
 from payoff.measures.intervals import Estimate
 from payoff.methods.topics.corpus import Corpus
 from payoff.tables.column import Column
 
 MOST_VALUES, FEWEST_ROWS = 20, 10
-# Two people may both write "too dear", but a longer text that comes twice is a copy.
-_LONGEST_COINCIDENCE = 60
 _TERMS_FOR_A_VALUE, _MOST_NUMBERS = 10, 10
 _TAIL, _TAIL_IN_CHOOSING, _FALSE_ALARMS = 0.025, 0.001, 0.05
 
@@ -55,7 +54,7 @@ class Evidence:
 def split_rows(corpus: Corpus, target: str, seed: int) -> Split:
     labels = _labels(corpus, target)
     rows = pl.DataFrame({"text": corpus.texts, "label": labels}).with_row_index("row").drop_nulls()
-    is_short = pl.col("text").str.len_chars() <= _LONGEST_COINCIDENCE
+    is_short = pl.col("text").str.len_chars() <= LONG_TEXT
     counted = rows.filter(is_short | pl.struct("text", "label").is_first_distinct())
     sizes = counted.group_by("label").len().sort("len", "label", descending=[True, False])
     values = sizes.filter(pl.col("len") >= FEWEST_ROWS)["label"].head(MOST_VALUES).to_list()
@@ -104,9 +103,9 @@ def weigh_evidence(corpus: Corpus, split: Split) -> list[Evidence]:
     return found
 
 
-def has_signal(found: list[Evidence]) -> bool:
-    """Some terms hold by luck, so one must pass a test that allows for how many were tried."""
-    return any(each.p_value * len(found) < _FALSE_ALARMS for each in found)
+def beyond_luck(found: list[Evidence]) -> list[Evidence]:
+    """Some terms hold by luck, so these pass a test that allows for how many were tried."""
+    return [each for each in found if each.holds and each.p_value * len(found) < _FALSE_ALARMS]
 
 
 def agreement(groups: Ints, split: Split) -> tuple[Estimate, Estimate]:

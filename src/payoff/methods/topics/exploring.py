@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from payoff import options as given
 from payoff import words
+from payoff.choices import whole_number
 from payoff.errors import InputError
 from payoff.methods.topics.corpus import Corpus, Term, main_terms, read_corpus, text_column
 from payoff.methods.topics.entities import DEFAULT_WORDS, Entities, find_entities
@@ -31,7 +32,7 @@ class Exploration:
 
 def explore(table: Table, options: Mapping[str, Any], progress: Progress) -> Exploration:
     seed = given.seed_of(cast(given.Learning, options))
-    k, most_words = _count(options, "topics", 2, MOST_TOPICS), _count(options, "entity_words", 1, 10**9)
+    k, most_words = whole_number(options, "topics", 2, MOST_TOPICS), whole_number(options, "entity_words", 1, 10**9)
     target, identifier = (
         table.resolve(options[name], words.flag(name)) if name in options else None for name in ("target", "id")
     )
@@ -54,11 +55,3 @@ def explore(table: Table, options: Mapping[str, Any], progress: Progress) -> Exp
             corpus.texts, load_tagger(model), model, most_words or DEFAULT_WORDS, seed, stage(progress, 0.4, 1)
         )
     return Exploration(corpus, identifier, main_terms(corpus), split, evidence, search, topics, entities)
-
-
-def _count(options: Mapping[str, Any], option: str, least: int, most: int) -> int | None:
-    if option not in options:
-        return None
-    if not (typed := str(options[option])).isdecimal() or not least <= int(typed) <= most:
-        raise InputError(f"{words.flag(option)} is a whole number from {least} to {most:,}, not {typed}.")
-    return int(typed)

@@ -25,11 +25,11 @@ def anomalies(table: Source, **options: Unpack[AnomalyOptions]) -> Result:
 
     Example: payoff anomalies payments.csv --group store --time paid_at --out odd
     """
+    from payoff.choices import whole_number
     from payoff.learning.roles import named_columns
     from payoff.learning.unlabelled import describe_rows
     from payoff.methods.patterns.anomalies.known import measure_cases, read_cases
     from payoff.methods.patterns.anomalies.screening import screen, without_cases
-    from payoff.methods.patterns.choices import whole_number
     from payoff.questions.discover.anomalies_presenting.result import present_anomalies
     from payoff.tables.read import read_table
 

@@ -31,7 +31,7 @@ def links(table: Source, **options: Unpack[LinksOptions]) -> Result:
 
     Example: payoff links calls.csv --source caller --destination called --rows suggestions.csv
     """
-    from payoff.methods.patterns.choices import whole_number
+    from payoff.choices import whole_number
     from payoff.methods.patterns.links.judging import judge
     from payoff.methods.patterns.links.neighbour_columns import add_neighbour_columns
     from payoff.methods.patterns.links.network import read_network

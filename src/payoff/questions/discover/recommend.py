@@ -25,7 +25,7 @@ def recommend(table: Source, **options: Unpack[RecommendOptions]) -> Result:
 
     Example: payoff recommend orders.csv --user customer --item product --items products.csv --out lists
     """
-    from payoff.methods.patterns.choices import whole_number
+    from payoff.choices import whole_number
     from payoff.methods.recommending.fitting import fit_recommender
     from payoff.methods.recommending.shop import read_shop
     from payoff.models.patterns.recommender import MOST_TOP

@@ -30,7 +30,7 @@ def similar(table: Source, **options: Unpack[SimilarOptions]) -> Result:
 
     Example: payoff similar customers.csv --id customerID --to 7590-VHVEG
     """
-    from payoff.methods.patterns.choices import one_of, whole_number
+    from payoff.choices import one_of, whole_number
     from payoff.methods.patterns.comparing import identifier_of
     from payoff.methods.patterns.similar.examples import read_examples
     from payoff.methods.patterns.similar.metrics import DISTANCES, compared_columns, read_metric, with_words

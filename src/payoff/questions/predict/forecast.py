@@ -1,7 +1,8 @@
 import math
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from payoff import words
+from payoff.choices import whole_number
 from payoff.errors import InputError
 from payoff.options import Learning, Names, Output, Reading, Source, names
 from payoff.progress import progress_bar
@@ -49,7 +50,7 @@ def forecast(table: Source, **options: Unpack[ForecastOptions]) -> Result:
     from payoff.questions.predict.forecast_presenting.result import present_forecast
     from payoff.tables.read import read_table
 
-    costs, more_than = _costs(options), _whole(options, "more_than", 0, 10**12)
+    costs, more_than = _costs(options), whole_number(options, "more_than", 0, 10**12)
     # The matrices are small, so more threads would only wait on one another.
     with progress_bar() as progress, threadpool_limits(1, "blas"):
         history = read_table(table, options)
@@ -89,18 +90,9 @@ def _request(table: "Table", options: ForecastOptions) -> "Request":
         every=options.get("every"),
         gaps=options.get("gaps"),
         average=bool(options.get("average")),
-        horizon=_whole(options, "horizon", 1, _LONGEST),
-        season=_whole(options, "season", 1, _LONGEST),
+        horizon=whole_number(options, "horizon", 1, _LONGEST),
+        season=whole_number(options, "season", 1, _LONGEST),
     )
-
-
-def _whole(options: Any, option: str, least: int, most: int) -> int | None:
-    if option not in options:
-        return None
-    given = str(options[option])
-    if not given.isdecimal() or not least <= int(given) <= most:
-        raise InputError(f"{words.flag(option)} is a whole number from {least} to {most:,}, not {given}.")
-    return int(given)
 
 
 def _costs(options: ForecastOptions) -> tuple[float, float] | None:

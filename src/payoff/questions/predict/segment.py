@@ -1,5 +1,6 @@
 from typing import Annotated, Unpack, cast
 
+from payoff.choices import whole_number
 from payoff.errors import InputError
 from payoff.options import Learning, Money, Output, Reading, Roles, Source
 from payoff.progress import progress_bar, stage
@@ -32,9 +33,7 @@ def segment(table: Source, **options: Unpack[SegmentOptions]) -> Result:
     from payoff.questions.predict.segment_presenting.result import present_segments
     from payoff.tables.read import read_history_and_new
 
-    most_rules = str(options.get("max_rules", _USUAL_RULES))
-    if not most_rules.isdecimal() or not 2 <= int(most_rules) <= _MOST_RULES:
-        raise InputError(f"--max-rules is a whole number from 2 to {_MOST_RULES}, not {most_rules}.")
+    most_rules = whole_number(options, "max_rules", 2, _MOST_RULES) or _USUAL_RULES
     framing = cast(DecisionOptions, options if "time" in options else {**options, "validation": HELD_OUT})
     money = [name for name in Money.__annotations__ if name in options]
 
@@ -48,7 +47,7 @@ def segment(table: Source, **options: Unpack[SegmentOptions]) -> Result:
         problem = frame_problem(history, target, framing, None, terms.columns(history) if terms else ())
         problem = with_one_hold_out(problem)
         progress("Growing the tree", 0.1)
-        segments, returns = find_segments(problem, int(most_rules)), None
+        segments, returns = find_segments(problem, most_rules), None
         if terms:
             returns = price_segments(segments, make_decision(problem, terms, executor, stage(progress, 0.3, 0.95)))
         names = [field.name for field in problem.predictors]

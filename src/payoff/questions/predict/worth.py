@@ -1,4 +1,4 @@
-from typing import Annotated, Unpack
+from typing import Annotated, Unpack, cast
 
 from payoff.options import (
     Learning,
@@ -10,7 +10,6 @@ from payoff.options import (
     Reading,
     Roles,
     Source,
-    Trying,
     Wording,
     values,
     wording_of,
@@ -20,7 +19,7 @@ from payoff.questions.question import question
 from payoff.results.result import Result
 
 
-class WorthOptions(Roles, Money, Limits, Modelling, Wording, Trying, Learning, Reading, Output, total=False):
+class WorthOptions(Roles, Money, Limits, Modelling, Wording, Learning, Reading, Output, total=False):
     source: Annotated[Names, "NAME=COL,COL", "A group of columns to price. By default, each of the 8 main columns."]
 
 
@@ -36,7 +35,7 @@ def worth(table: Source, **options: Unpack[WorthOptions]) -> Result:
     from payoff.learning.executors import local_executor
     from payoff.learning.problem import frame_problem, named_target
     from payoff.methods.deciding.pricing import priced_suspects
-    from payoff.methods.deciding.terms import decision_target, read_terms
+    from payoff.methods.deciding.terms import DecisionOptions, decision_target, read_terms
     from payoff.methods.valuing.sources import named_sources
     from payoff.methods.valuing.valuation import value_data
     from payoff.questions.predict.worth_presenting.result import present_valuation
@@ -44,13 +43,13 @@ def worth(table: Source, **options: Unpack[WorthOptions]) -> Result:
 
     with progress_bar() as progress, local_executor() as executor:
         progress("Reading", 0)
-        whole = read_table(table, options)
+        whole, asked = read_table(table, options), cast(DecisionOptions, options)
         has_money = options.keys() & {"benefit", "value", "cost", "tp", "fp", "fn", "tn"}
-        target = decision_target(whole, options) if has_money else named_target(whole, options, ask_at_a_tie=False)
+        target = decision_target(whole, asked) if has_money else named_target(whole, options, ask_at_a_tie=False)
         sources = named_sources(values(options, "source"), whole, target.column)
         # Rows with no outcome may well lack a source that is not yet bought, which must not rule it out.
         history, target = whole.take(target.known()), target.take(target.known())
-        terms = read_terms(options, history, target)
-        problem = frame_problem(history, target, options, None, terms.columns(history), wording_of(options))
+        terms = read_terms(asked, history, target)
+        problem = frame_problem(history, target, asked, None, terms.columns(history), wording_of(options))
         valuation = value_data(problem, terms, sources, executor, stage(progress, 0.03, 0.98))
         return present_valuation(valuation, whole, priced_suspects(valuation.learned, None, executor))

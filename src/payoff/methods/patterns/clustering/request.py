@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from payoff import words
+from payoff.choices import whole_number
 from payoff.errors import InputError, suggest
-from payoff.methods.patterns.choices import whole_number
 from payoff.options import Learning, names, seed_of
 
 METHODS = ("kmeans", "hierarchical", "dbscan")

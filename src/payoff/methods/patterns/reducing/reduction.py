@@ -9,9 +9,9 @@ from threadpoolctl import threadpool_limits
 
 from payoff.arrays import Floats
 from payoff.chance import random_stream
+from payoff.choices import one_of
 from payoff.errors import InputError
 from payoff.learning.unlabelled import Unlabelled
-from payoff.methods.patterns.choices import one_of
 from payoff.methods.patterns.comparing import scaled_space
 from payoff.methods.patterns.reducing.factoring import EXACT_UP_TO, fit_axes, leading_axes, left_over, variances
 from payoff.methods.patterns.spaces import column_weights

@@ -22,7 +22,9 @@ _MOST_COLUMNS, _MOST_TRAITS, _MOST_SIDE_BY_SIDE, _LEAVES = 20, 5, 12, 30
 
 def clusters_page(found: Clustering, records: Sequence[Record], *, is_whole: bool) -> Page:
     evidence = Section("How many groups are there?", _evidence(found))
-    tiles = [Tile("Real groups", str(found.real) if found.real > 1 else "None", words.count(len(found.labels), "row"))]
+    # As in the headline, a cut that is all real groups is counted before a finer one.
+    real = len(records) if len(records) > 1 and found.chosen.real == len(records) else found.real
+    tiles = [Tile("Real groups", str(real) if real > 1 else "None", words.count(len(found.labels), "row"))]
     if is_whole:
         return Page(tiles, [_map(found)], [evidence] * bool(evidence.blocks))
     chosen = found.chosen

@@ -6,7 +6,7 @@ from typing import Any
 from payoff import words
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
-from payoff.methods.topics.evidence import Evidence, Split, has_signal
+from payoff.methods.topics.evidence import Evidence, Split, beyond_luck
 from payoff.methods.topics.exploring import Exploration
 from payoff.questions.discover.text_presenting.part import Part
 from payoff.results.page import Bar, Bars, Block, Prose, Tile, sheet
@@ -18,10 +18,10 @@ def evidence_part(found: Exploration, split: Split) -> Part:
     evidence, target, findings = found.evidence, split.target, []
     by_value = {value: own for value in split.values if (own := [each for each in evidence if each.value == value])}
     held = [each for each in evidence if each.holds]
-    if has_signal(evidence):
+    if sure := beyond_luck(evidence):
         # The rarest value is the likeliest to be the one of interest.
-        leading = [f'"{each.term}"' for each in held if each.value == held[-1].value][:3]
-        sentence = f"Texts with {words.listed(leading, joiner='or')} point to {target} = {held[-1].value}."
+        leading = [f'"{each.term}"' for each in sure if each.value == sure[-1].value][:3]
+        sentence = f"Texts with {words.listed(leading, joiner='or')} point to {target} = {sure[-1].value}."
     else:
         sentence = f"No term clearly tells the values of {target} apart."
         message = f"On rows that did not choose them, the terms tell {target} no better than luck might."
