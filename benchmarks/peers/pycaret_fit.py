@@ -4,6 +4,9 @@ import os
 import sys
 import tempfile
 
+# It fits a fold on each core. With threads inside those as well, LightGBM takes minutes over a small table.
+os.environ["OMP_THREAD_LIMIT"] = "1"
+
 import pandas as pd
 
 train, test = map(pd.read_csv, sys.argv[1:3])
