@@ -2,6 +2,7 @@ import tracemalloc
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given
@@ -159,7 +160,7 @@ def test_a_hub_of_100_000_takes_little_memory():
 def test_order_direction_repeats_and_self_links_change_nothing():
     edges = list(SOCIAL.edges)
     messy = [(other, one) for one, other in reversed(edges)] + edges[:50] + [(3, 3), (4, None)]
-    result = payoff.links(table_of(messy).to_pandas())
+    result = payoff.links(pd.DataFrame(table_of(messy).to_dict(as_series=False)))
     assert result.rows.equals(payoff.links(table_of(edges)).rows)
     assert {"self-links", "incomplete-links"} <= codes(result)
 
