@@ -12,6 +12,7 @@ BENCHMARKS = (
     "slow_peers",
     "row_amounts",
     "honesty",
+    "everywhere",
     "sizes",
     "reading",
     "leaks",
