@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 import numpy as np
 
-from payoff.arrays import Floats
+from payoff.arrays import Floats, Mask
 from payoff.models.batches import FEW_ROWS, sum_in_order
 
 
@@ -34,6 +34,9 @@ class Additive(msgspec.Struct, frozen=True, tag="additive"):
             else:
                 yield np.interp(values, knots, heights)
 
+    def only(self, kept: Mask, intercept: float) -> "Additive":
+        return Additive(self.features[kept], self.knots[kept], self.heights[kept], intercept)
+
     def _lines_at_once(self, features: Floats) -> Floats:
         values = features[:, self.features]
         lines = _straight(values, self.knots.T, self.heights.T).T.astype(float)
@@ -44,23 +47,24 @@ class Additive(msgspec.Struct, frozen=True, tag="additive"):
 
 def from_lines(lines: Mapping[int, tuple[Floats, Floats]], intercept: float) -> Additive:
     """From each feature's knots and heights. A shorter line repeats its last point."""
-    knots, heights = np.zeros((2, len(lines), max((len(own) for own, _ in lines.values()), default=2)))
-    for row, line in enumerate(lines.values()):
-        knots[row], heights[row] = (np.pad(part, (0, knots.shape[1] - len(part)), "edge") for part in line)
-    return Additive(np.array(list(lines), np.int32), knots, heights, intercept)
+    points = np.zeros((2, len(lines), max((len(own) for own, _ in lines.values()), default=2)))
+    for row, (knots, heights) in enumerate(lines.values()):
+        points[:, row] = [knots[-1]], [heights[-1]]
+        points[:, row, : len(knots)] = knots, heights
+    return Additive(np.array(list(lines), np.int32), points[0], points[1], intercept)
 
 
-def mean_of_lines(models: Sequence[Additive]) -> Additive:
-    """The mean of broken lines is one broken line through all their knots, which is quicker to score."""
+def sum_of_lines(models: Sequence[Additive], weights: Sequence[float]) -> Additive:
+    """A weighted sum of broken lines is one broken line through all their knots, which is quicker to score."""
     by_feature: dict[int, list[tuple[Floats, Floats]]] = {}
-    for model in models:
-        for feature, knots, heights in zip(model.features.tolist(), model.knots, model.heights, strict=True):
+    for model, weight in zip(models, weights, strict=True):
+        for feature, knots, heights in zip(model.features.tolist(), model.knots, weight * model.heights, strict=True):
             by_feature.setdefault(feature, []).append((knots, heights))
     merged = {}
     for feature, lines in sorted(by_feature.items()):
         knots = np.unique(np.concatenate([own for own, _ in lines]))
-        merged[feature] = knots, np.sum([np.interp(knots, *line) for line in lines], axis=0) / len(models)
-    return from_lines(merged, float(np.mean([model.intercept for model in models])))
+        merged[feature] = knots, np.add.reduce([np.interp(knots, *line) for line in lines])
+    return from_lines(merged, float(np.dot([model.intercept for model in models], weights)))
 
 
 def _straight(values: Floats, knots: Floats, heights: Floats) -> Floats:

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from payoff.arrays import Floats
-from payoff.models.additive import Additive, mean_of_lines
+from payoff.models.additive import Additive, sum_of_lines
 from payoff.models.bayes import NaiveBayes
 from payoff.models.branching import Trees
 from payoff.models.linear import Linear, Network
@@ -91,6 +91,7 @@ class LogOdds(msgspec.Struct, frozen=True, tag="log_odds"):
 
 _Simple = Additive | SymmetricTrees | Trees | Linear | Network | Neighbours | Kernel | NaiveBayes
 Predictor = _Simple | Blend | PerClass | LevelRates | PairRates | LogOdds
+_Term = tuple[Predictor, float]
 
 
 def forms_in(predictor: Predictor) -> Iterator[Predictor]:
@@ -104,18 +105,70 @@ def forms_in(predictor: Predictor) -> Iterator[Predictor]:
 
 
 def blended(parts: Sequence[Predictor], weights: Iterable[float], intercept: Floats | float) -> Blend:
-    used = [(part, float(weight)) for part, weight in zip(parts, weights, strict=True) if weight]
-    offset = tuple(np.ravel(intercept).tolist()) if np.ndim(intercept) else float(intercept)
-    return Blend(tuple(part for part, _ in used), tuple(weight for _, weight in used), offset)
+    """The weighted sum, in its quickest form to score.
+
+    Each fold of each learner has a broken line for nearly every feature, and those make one line. Parts that read
+    the same rates of levels share one copy of the features.
+    """
+    terms, offset = [], np.array(intercept, float)
+    waiting = list(zip(parts, map(float, weights), strict=True))
+    while waiting:
+        part, weight = waiting.pop(0)
+        if isinstance(part, Blend):
+            offset = offset + weight * np.array(part.intercept)
+            waiting[:0] = [(each, weight * own) for each, own in zip(part.parts, part.weights, strict=True)]
+        elif weight:
+            terms.append((part, weight))
+    groups: dict[object, list[_Term]] = {}
+    for term in (term for part, weight in terms for term in _with_lines_outside(part, weight)):
+        groups.setdefault(_likeness(term[0]), []).append(term)
+    merged = [_merged(group) for group in groups.values()]
+    start = tuple(offset.ravel().tolist()) if offset.ndim else float(offset)
+    return Blend(tuple(part for part, _ in merged), tuple(weight for _, weight in merged), start)
 
 
 def average(predictors: list[Predictor]) -> Predictor:
     if len(predictors) == 1:
         return predictors[0]
-    if len(lines := [each for each in predictors if isinstance(each, Additive)]) == len(predictors):
-        return mean_of_lines(lines)
-    blends = [each for each in predictors if isinstance(each, Blend)]
-    if len(blends) == len(predictors) and len({blend.weights for blend in blends}) == 1:
-        parts = [average(list(alike)) for alike in zip(*(blend.parts for blend in blends), strict=True)]
-        return blended(parts, blends[0].weights, np.mean([blend.intercept for blend in blends], axis=0))
-    return Blend(tuple(predictors), (1 / len(predictors),) * len(predictors))
+    return blended(predictors, [1 / len(predictors)] * len(predictors), 0)
+
+
+def _with_lines_outside(part: Predictor, weight: float) -> list[_Term]:
+    """A line that reads no rate need not wait for one."""
+    if not isinstance(part, LevelRates | PairRates):
+        return [(part, weight)]
+    inner, outside, inside = blended([part.inner], [weight], 0), list[_Term](), list[_Term]()
+    for form, own in zip(inner.parts, inner.weights, strict=True):
+        if not isinstance(form, Additive):
+            inside.append((form, own))
+            continue
+        if isinstance(part, LevelRates):
+            reads_rate = np.isin(form.features, part.features)
+        else:
+            # The pairs come last, so at most this many of the highest features are theirs.
+            reads_rate = form.features > form.features.max(initial=0) - len(part.pairs)
+        outside.append((form.only(~reads_rate, form.intercept), own))
+        inside += [(form.only(reads_rate, 0), own)] * int(reads_rate.any())
+    if not outside:
+        return [(part, weight)]
+    rest = Blend(tuple(form for form, _ in inside), tuple(own for _, own in inside), inner.intercept)
+    return [*outside, (msgspec.structs.replace(part, inner=rest), 1.0)]
+
+
+def _likeness(part: Predictor) -> object:
+    """The same for parts that can be made one."""
+    if isinstance(part, LevelRates):
+        return part.features, *(rates.tobytes() for rates in part.rates)
+    return type(part) if isinstance(part, Additive | PerClass) else object()
+
+
+def _merged(terms: list[_Term]) -> _Term:
+    if len(terms) == 1:
+        return terms[0]
+    parts, weights = zip(*terms, strict=True)
+    if isinstance(parts[0], Additive):
+        return sum_of_lines(parts, weights), 1.0
+    if isinstance(parts[0], PerClass):
+        by_class = zip(*(part.parts for part in parts), strict=True)
+        return PerClass(tuple(blended(own, weights, 0) for own in by_class)), 1.0
+    return msgspec.structs.replace(parts[0], inner=blended([part.inner for part in parts], weights, 0)), 1.0
