@@ -40,7 +40,9 @@ def check_model(model: Model | UpliftModel | PatternModel) -> None:
         model.check()
         return
     codes, width = check_encoder(model.encoder), sum(block.width for block in model.encoder.blocks)
-    features = model.encoder.encode(blank_row(model.encoder.columns))
+    policy = None if isinstance(model, UpliftModel) else model.policy
+    priced = model.columns if isinstance(model, UpliftModel) else policy.stakes.columns if policy else ()
+    features = model.encoder.encode(row := blank_row([*model.encoder.columns, *priced]))
 
     def check(form: Predictor, *outputs: int) -> None:
         check_form(form, width, codes)
@@ -52,19 +54,19 @@ def check_model(model: Model | UpliftModel | PatternModel) -> None:
     if isinstance(model, UpliftModel):
         for form in (model.response, *(form for each in model.treatments for form in (each.direct, each.relative))):
             check(form)
-        model.scores(blank_row([*model.encoder.columns, *model.columns]))
+        model.scores(row)
         return
     outcome = model.outcome
     check(model.predictor, *([len(outcome.labels)] if isinstance(outcome, ManyClasses) else []))
     if isinstance(outcome, Quantity) and outcome.spread:
         check_form(outcome.spread.root_error, width + 1, codes)
-    if model.policy:
-        stakes = model.policy.stakes
+    if policy:
+        stakes = policy.stakes
         require({*stakes.amounts, *stakes.estimated} <= {*AMOUNTS}, "it has an unknown amount")
         for amount in stakes.estimated.values():
             check(amount.predictor)
-        model.prospects(blank_row([*model.encoder.columns, *stakes.columns]))
-    scored = model.predictions(blank_row(model.encoder.columns))
+        model.prospects(row)
+    scored = outcome.columns(model.predict(features), features)
     require(all(np.isfinite(cell) for cell in scored.row(0) if isinstance(cell, float)), "its scores are not finite")
 
 

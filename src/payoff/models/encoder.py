@@ -15,7 +15,7 @@ from payoff.findings import Finding
 from payoff.models.imputers import Imputer, impute
 from payoff.models.text.block import Text
 from payoff.tables.categories import category_keys, plain_keys
-from payoff.tables.column import FEW_CELLS, Column, Field, looked_up
+from payoff.tables.column import Column, Field, looked_up
 from payoff.tables.table import Table
 
 Part = Literal["value", "month", "weekday", "day", "hour"]
@@ -84,12 +84,8 @@ class Lookup(msgspec.Struct, frozen=True, dict=True, tag="lookup"):
         return np.append(of_level.fill_null(len(known) + 1).to_numpy(), len(known))[field.codes]
 
     def encode(self, fields: Mapping[str, Field], into: Floats) -> None:
-        places = self.places(fields[self.column])
-        if len(places) <= FEW_CELLS:
-            into[:] = self.values[places]
-            return
-        for feature in range(self.width):
-            into[:, feature] = self.values[:, feature].take(places)
+        by_feature = self.values.T.astype(into.dtype)
+        by_feature.take(self.places(fields[self.column]), axis=1, out=into.T, mode="clip")
 
 
 Block = Numeric | Lookup | Text

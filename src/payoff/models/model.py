@@ -6,6 +6,7 @@ import polars as pl
 
 from payoff.arrays import Floats, Mask
 from payoff.errors import InputError
+from payoff.models.batches import on_every_core
 from payoff.models.counted import Counted
 from payoff.models.encoder import Encoder
 from payoff.models.limits import Cutoff, Limits, find_cutoff
@@ -56,7 +57,7 @@ class Model(msgspec.Struct, frozen=True):
 
     def predict(self, features: Floats) -> Floats:
         """A probability, a probability for each class, or a number."""
-        return self.outcome.predicted(self.predictor.predict(features))
+        return self.outcome.predicted(on_every_core(self.predictor.predict, features))
 
     def predictions(self, table: Table) -> pl.DataFrame:
         features = self.encoder.encode(table)

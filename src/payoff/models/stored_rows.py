@@ -56,12 +56,15 @@ class Neighbours(msgspec.Struct, frozen=True, tag="neighbours"):
 
     def nearest(self, features: Floats) -> tuple[Ints, Floats]:
         """Each row's neighbours, nearest first, and their squared distances. Of equals, the earlier is nearer."""
-        measure = distances_to(self.rows)
+        measure, groups = distances_to(self.rows), min(max(8 * self.count, 256), len(self.rows))
+        size = len(self.rows) // groups
 
         def search(batch: Floats) -> Floats:
             distances = measure(self.scaling.placed(batch))
-            farthest = np.partition(distances, self.count - 1, axis=1)[:, self.count - 1, None]
-            asker, places = np.nonzero(distances <= farthest)
+            # The nearest of each group are different rows, so no neighbour is farther than the `count`th of those.
+            leaders = distances[:, : size * groups].reshape(len(batch), size, groups).min(axis=1)
+            farthest = np.partition(leaders, self.count - 1, axis=1)[:, self.count - 1, None]
+            asker, places = np.divmod(np.flatnonzero(distances <= farthest), len(self.rows))
             near = distances[asker, places]
             firsts = np.searchsorted(asker, np.arange(len(batch)))[:, None] + np.arange(self.count)
             chosen = np.lexsort((near, asker))[firsts]

@@ -6,11 +6,10 @@ import msgspec
 import numpy as np
 
 from payoff.arrays import Floats, Ints, Mask
-from payoff.models.batches import FEW_ROWS, sum_in_order
+from payoff.models.batches import FEW_ROWS, ROWS_AT_ONCE, sum_in_order
 
 # Enough cells at a time to keep NumPy busy, and few enough to stay in the processor's cache.
 _CELLS_AT_ONCE = 2**17
-_ROWS_AT_ONCE = 2**15
 _MANY_ROWS = 2**10
 
 
@@ -34,8 +33,8 @@ class SymmetricTrees(msgspec.Struct, frozen=True, tag="symmetric_trees"):
             leaves = np.concatenate(list(self._reached_by_groups(features)))
             return sum_in_order(self.intercept, self.leaves[np.arange(len(leaves))[:, None], leaves])
         total = np.full(len(features), self.intercept, float)
-        for start in range(0, len(features), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
+        for start in range(0, len(features), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
             some = total[rows]
             # Tree by tree, so that a row's sum is the same to the last bit in any batch.
             for values, reached in zip(self.leaves, self.reached(features[rows]), strict=True):
