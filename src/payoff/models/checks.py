@@ -40,9 +40,7 @@ def check_model(model: Model | UpliftModel | PatternModel) -> None:
         model.check()
         return
     codes, width = check_encoder(model.encoder), sum(block.width for block in model.encoder.blocks)
-    policy = None if isinstance(model, UpliftModel) else model.policy
-    priced = model.columns if isinstance(model, UpliftModel) else policy.stakes.columns if policy else ()
-    features = model.encoder.encode(row := blank_row([*model.encoder.columns, *priced]))
+    features = model.encoder.encode(row := blank_row([*model.encoder.columns, *model.money_columns]))
 
     def check(form: Predictor, *outputs: int) -> None:
         check_form(form, width, codes)
@@ -60,8 +58,8 @@ def check_model(model: Model | UpliftModel | PatternModel) -> None:
     check(model.predictor, *([len(outcome.labels)] if isinstance(outcome, ManyClasses) else []))
     if isinstance(outcome, Quantity) and outcome.spread:
         check_form(outcome.spread.root_error, width + 1, codes)
-    if policy:
-        stakes = policy.stakes
+    if model.policy:
+        stakes = model.policy.stakes
         require({*stakes.amounts, *stakes.estimated} <= {*AMOUNTS}, "it has an unknown amount")
         for amount in stakes.estimated.values():
             check(amount.predictor)

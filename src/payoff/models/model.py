@@ -16,7 +16,7 @@ from payoff.models.profile import Profile
 from payoff.models.prospects import Prospects, tie_breaker
 from payoff.models.recipe import Recipe
 from payoff.models.stakes import Stakes
-from payoff.tables.column import Derivation
+from payoff.tables.column import Column, Derivation
 from payoff.tables.deriving import derive_again
 from payoff.tables.table import Table
 
@@ -50,6 +50,10 @@ class Model(msgspec.Struct, frozen=True):
     recipe: Recipe | None = None
     # For naive Bayes: the first table, and each that --update has added.
     counted: tuple[Counted, ...] = ()
+
+    @property
+    def money_columns(self) -> tuple[Column, ...]:
+        return self.policy.stakes.columns if self.policy else ()
 
     def prepared(self, table: Table) -> Table:
         """The table with the derived columns that the model reads. Every other method expects this."""

@@ -55,6 +55,10 @@ class UpliftModel(msgspec.Struct, frozen=True):
     profile: Profile | None = None
 
     @property
+    def money_columns(self) -> tuple[Column, ...]:
+        return self.columns
+
+    @property
     def has_money(self) -> bool:
         return self.value != "1" or any(each.cost != "0" for each in self.treatments)
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from payoff.deploy.service.rows import MAX_BYTES, MAX_ROWS, Row
 from payoff.deploy.service.scorer import Scorer
 from payoff.models.encoder import Lookup
@@ -32,13 +34,8 @@ def typical_row(scorer: Scorer) -> Row:
     for column in scorer.inputs:
         row[column.name] = next(iter(known_values(scorer, column)), None)
         if isinstance(summary := _summary(scorer, column), Quantiles) and summary.edges and not column.order:
-            half, seen = sum(summary.shares[:-1]) / 2, 0.0
-            reached = (
-                edge
-                for edge, share in zip(summary.edges, summary.shares, strict=False)
-                if (seen := seen + share) >= half
-            )
-            median = next(reached, summary.edges[-1])
+            reached = np.cumsum(summary.shares[:-1])
+            median = summary.values()[int(np.searchsorted(reached, reached[-1] / 2))]
             row[column.name] = written_date(median) if column.kind == "date" else median
     return row
 

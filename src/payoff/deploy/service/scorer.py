@@ -29,10 +29,9 @@ class Scorer:
     def inputs(self) -> list[Column]:
         """What a row must hold. A derived column is worked out from its makings."""
         model = self.model
-        money = model.columns if isinstance(model, UpliftModel) else model.policy.stakes.columns if model.policy else ()
         makings = [column for derivation in model.derivations for column in derivation.columns]
         derived, columns = {derivation.name for derivation in model.derivations}, dict[str, Column]()
-        for column in (*model.encoder.columns, *money, *makings):
+        for column in (*model.encoder.columns, *model.money_columns, *makings):
             if column.name not in derived:
                 columns.setdefault(column.name, column)
         return list(columns.values())

@@ -19,8 +19,7 @@ from payoff.tables.table import Table
 
 def columns_read(model: Model | UpliftModel) -> list[Column]:
     predictors = {column.name for column in model.encoder.columns}
-    money = model.columns if isinstance(model, UpliftModel) else model.policy.stakes.columns if model.policy else ()
-    return [*model.encoder.columns, *(column for column in money if column.name not in predictors)]
+    return [*model.encoder.columns, *(column for column in model.money_columns if column.name not in predictors)]
 
 
 @dataclass(frozen=True)
