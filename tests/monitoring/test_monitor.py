@@ -154,6 +154,21 @@ def test_the_trend_shows_when_drift_began(model):
     assert drifted(result) == ["usage"]
 
 
+def test_dates_that_only_moved_on_are_no_drift():
+    def rows(seed, first, days):
+        day = pl.Series([dt.date(2024, 1, 1) + dt.timedelta(first + n % days) for n in range(1400)])
+        return customers(1400, seed).with_columns(
+            day=day, charge=pl.col("charge") + 40 * (day.dt.weekday() > 5).cast(int)
+        )
+
+    model = payoff.train(rows(0, 0, 350), target="charge", model="boosting").model
+    later = payoff.monitor(model, rows(1, 350, 26))
+    assert not drifted(later)
+    assert by_name(later.tables["columns"])["day"]["status"] == "later"
+    emptied = rows(1, 350, 26).with_columns(day=pl.when(pl.col("usage") > 0).then("day"))
+    assert drifted(payoff.monitor(model, emptied)) == drifted(payoff.monitor(model, rows(1, -900, 26))) == ["day"]
+
+
 @pytest.mark.parametrize("target", ["charge", "plan"])
 def test_a_number_or_many_classes_can_be_watched(target):
     def rows(seed):

@@ -8,7 +8,7 @@ import numpy as np
 from payoff.chance import random_stream
 from payoff.methods.auditing.sampling import some_rows
 from payoff.methods.monitoring.batch import Batch
-from payoff.methods.monitoring.gaps import Difference, column_difference
+from payoff.methods.monitoring.gaps import AFTER, Difference, column_difference
 from payoff.methods.monitoring.restoring import restored
 from payoff.models.profile import Profile
 from payoff.tables.column import Field
@@ -16,6 +16,7 @@ from payoff.tables.column import Field
 _MOST_PRICED = 4_000
 # The share of the profit at stake that makes an alarm of a plain shift, and of a slight one.
 _FOR_A_PLAIN_SHIFT, _FOR_A_SLIGHT_SHIFT = 0.02, 0.1
+_MORE_BLANKS = 0.05
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,17 @@ class ColumnCheck:
         return self.field.name
 
     @property
+    def is_later(self) -> bool:
+        """Whether it is a date that has only moved on, as it will in every new batch."""
+        difference = self.difference
+        has_grown = difference.is_real and difference.gap.second > difference.history_share
+        is_as_filled = self.field.blanks().mean() <= self.history_blanks + _MORE_BLANKS
+        return bool(has_grown and difference.where.startswith(AFTER) and is_as_filled)
+
+    @property
     def is_harmful(self) -> bool:
+        if self.is_later:
+            return False
         least = _FOR_A_PLAIN_SHIFT if self.difference.gap.matters else _FOR_A_SLIGHT_SHIFT
         return self.is_missing or (self.impact is not None and self.impact.share >= least)
 

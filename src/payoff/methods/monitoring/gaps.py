@@ -13,6 +13,7 @@ from payoff.models.profile import Levels, Profile, Quantiles, Summary, as_scores
 from payoff.tables.column import Column, Field
 
 _BINS_SHOWN = 6
+AFTER = "is after"
 
 
 @dataclass(frozen=True)
@@ -83,10 +84,10 @@ def _parts(summary: Summary, field: Field) -> tuple[Floats, list[str]]:
     if isinstance(summary, Levels):
         below, names = 0, [*(f'is "{words.shortened(level)}"' for level in summary.levels), "has a new or rare value"]
     else:
-        above, under = ("after", "before") if field.kind == "date" else ("above", "below")
+        above, under = (AFTER, "is before") if field.kind == "date" else ("is above", "is below")
         edges = [written_value(field, edge) for edge in summary.edges]
         below = int((field.numbers() < summary.edges[0]).sum()) if edges else 0
-        names = [*(f"is {above} {edge}" for edge in edges), *(f"is {under} {edge}" for edge in edges[:1])]
+        names = [*(f"{above} {edge}" for edge in edges), *(f"{under} {edge}" for edge in edges[:1])]
     return _split(summary, _counts(summary, field), below), ["is blank", *names]
 
 

@@ -57,6 +57,10 @@ class Watch:
         return [check for check in self.columns if check.is_harmful and not check.is_missing]
 
     @property
+    def later(self) -> list[str]:
+        return [check.name for check in self.columns if check.is_later]
+
+    @property
     def lately_drifted(self) -> list[ColumnCheck]:
         """Drift in the latest period that the whole table dilutes."""
         named = {check.name for check in self.drifted}

@@ -19,7 +19,7 @@ _MOST_CHARTS = 6
 def status(check: ColumnCheck) -> str:
     if check.is_harmful:
         return "missing" if check.is_missing else "drift"
-    return "harmless" if check.difference.gap.matters else "steady"
+    return "later" if check.is_later else "harmless" if check.difference.gap.matters else "steady"
 
 
 def column_sheet(watch: Watch, checks: Sequence[ColumnCheck]) -> Sheet:

@@ -35,7 +35,8 @@ def headline(watch: Watch) -> str:
         names = words.listed([check.name for check in watch.lately_drifted], 3)
         lead = f"Drift in {names} in the latest period ({watch.periods[-1].label})."
     elif watch.score_drifted:
-        lead = "The scores have drifted, though no single column accounts for it."
+        why = f"perhaps as {words.listed(watch.later, 3)} moved on" if watch.later else ""
+        lead = f"The scores have drifted, {why or 'though no single column accounts for it'}."
     else:
         lead = f"No drift that matters in the columns of {rows}."
     if watch.is_miscalibrated:
@@ -90,7 +91,13 @@ def findings(watch: Watch) -> Iterator[Finding]:
         yield Finding("drift", f"In the latest period, {drift_sentence(check, latest.rows)}", (check.name,))
     if watch.score_drifted:
         yield Finding("drift", watch.score.sentence("The score"))
-    if harmless := [check.name for check in watch.columns if check.difference.gap.matters and not check.is_harmful]:
+    if later := watch.later:
+        message = (
+            f"The dates in {words.listed(later)} are later than the history's, as new rows' are. That is no alarm."
+        )
+        yield Finding("later-dates", message, tuple(later), routine=True)
+    moved = (check for check in watch.columns if check.difference.gap.matters and not check.is_later)
+    if harmless := [check.name for check in moved if not check.is_harmful]:
         message = f"{words.listed(harmless)} also moved, with too little effect on what the model does to matter."
         yield Finding("harmless-shift", message, tuple(harmless), routine=True)
     yield from _outcome_findings(watch)
