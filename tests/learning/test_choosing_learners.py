@@ -117,7 +117,7 @@ def test_an_update_counts_as_training_on_all_rows_does(target, tmp_path):
 def test_an_update_refuses_rows_that_it_has_counted(tmp_path):
     payoff.train(NEW, update=payoff.train(HISTORY, target="left", model="bayes").model, out=tmp_path)
     later = customers(100, seed=2)
-    for again in (HISTORY, NEW, HISTORY.tail(60).reverse()):
+    for again in (HISTORY, NEW, HISTORY[100:200].reverse(), HISTORY.tail(2), NEW.head(3)):
         with pytest.raises(payoff.InputError, match="count twice"):
             payoff.train(pl.concat([later, again]), update=tmp_path)
     assert figure(payoff.train(later, update=tmp_path), "total_rows") == 600
