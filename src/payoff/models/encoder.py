@@ -131,7 +131,7 @@ class Encoder(msgspec.Struct, frozen=True):
             if is_whole_column and not expects_blanks and (blanks := field.values.null_count()):
                 message = (
                     f"{field.name} is blank in {words.count(blanks, 'row')}, and never was in training. "
-                    "They are scored as typical."
+                    "Such rows are scored as typical."
                 )
                 findings.append(Finding("unseen-blank", message, (field.name,)))
             if isinstance(block, Text):
@@ -141,7 +141,8 @@ class Encoder(msgspec.Struct, frozen=True):
                 shown = words.listed([f'"{words.shortened(level)}"' for level in new.head(4)], 4, len(new))
                 message = (
                     f"{field.name} has {words.count(int(unseen.sum()), 'row')} with a value that training "
-                    f"{'seldom or never' if block.coded else 'never'} saw ({shown}). They are scored as unknown."
+                    f"{'seldom or never' if block.coded else 'never'} saw ({shown}). "
+                    "Such rows are scored as unknown."
                 )
                 findings.append(Finding("unseen-category", message, (field.name,)))
         return findings

@@ -96,14 +96,19 @@ def _kind(model: Saved) -> str:
 def as_model(source: object) -> Model:
     """For a question that takes only a model of an outcome."""
     if isinstance(model := as_acting_model(source), UpliftModel):
-        raise InputError("this is a model of effects, made by uplift. Apply it with score, or pass one from decide.")
+        raise InputError(
+            "this is a model of effects, made by uplift, whose report says whom the action moves. "
+            "Apply it with score, or pass a model from decide or train."
+        )
     return model
 
 
 def as_acting_model(source: object) -> Model | UpliftModel:
     """For a question that takes a model of an outcome or of effects."""
     if isinstance(model := as_any_model(source), PatternModel):
-        raise InputError(f"this model was made by {model.command}. Apply it with score, or pass one from decide.")
+        raise InputError(
+            f"this model was made by {model.command}. Apply it with score, or pass one from decide or train."
+        )
     return model
 
 
@@ -132,10 +137,13 @@ def read_model(path: Path) -> Saved:
             if (written := msgspec.json.decode(text, type=_AnyFormat).format) <= FORMAT:
                 return _decode(msgspec.json.decode(text, type=_Document), members)
     except _DAMAGE as error:
-        raise InputError(
-            f"{path.name} is not a whole Payoff model ({shortened(str(error).rstrip('.'), 200)}). "
+        remedy = (
             "Copy the model.payoff again, or run the command that made it. If a newer Payoff did, upgrade this one."
-        ) from error
+        )
+        if path.suffix != ".payoff":
+            remedy = "Name the model.payoff, or the folder that holds it. It comes before the table."
+        why = shortened(str(error).rstrip("."), 200)
+        raise InputError(f"{path.name} is not a whole Payoff model ({why}). {remedy}") from error
     raise InputError(
         f"{path.name} has format {written}, and this Payoff reads up to {FORMAT}. "
         "Upgrade with `pip install --upgrade .` in a current clone."

@@ -29,7 +29,7 @@ def present_export(model: Model | UpliftModel, query: Query, dialect: Dialect, t
         Listing("Using it", f"{QUERY} is one SELECT, which changes nothing.", [("To keep the scores", keep)]),
     ]
     return Result(
-        headline=f"This {dialect.title} query applies the model of {subject} to {table}, "
+        headline=f"One {dialect.title} query scores {table}. It applies the model of {subject}, "
         f"and adds {words.listed(query.adds)} to each row.",
         figures={"bytes": Estimate(query.size), "columns_read": Estimate(len(query.reads))},
         tables={"columns": [{"name": name} for name in query.reads]},

@@ -34,7 +34,13 @@ def present_scores(job: Job, rows: Rows, tally: Tally, source: dict[str, Any]) -
     figures: dict[str, Estimate] = {
         name: Estimate(totals[name]) for name in ("rows", "targeted", "spend", "expected_value") if name in totals
     }
-    tiles = [Tile(name.replace("_", " ").capitalize(), words.number(figure.value)) for name, figure in figures.items()]
+    tiles = [
+        Tile(
+            name.replace("_", " ").capitalize(),
+            (words.rounded if name == "expected_value" else words.number)(each.value),
+        )
+        for name, each in figures.items()
+    ]
     is_uplift = isinstance(model, UpliftModel)
     return Result(
         headline=" ".join(filter(None, _sentences(model, tally))),
