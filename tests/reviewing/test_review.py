@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from samples import MONEY, by_name, customers, figure, findings
 
 import payoff
+from payoff.methods.reviewing.advice import suggestions
 from payoff.methods.reviewing.form import ITEMS
 from payoff.methods.reviewing.proposal import Proposal
 
@@ -49,6 +50,12 @@ def test_a_sound_proposal_passes_and_gets_commands_and_ratings(review):
         "developing, with 2 of 5 practices",
         "could come from data that rivals cannot buy",
     ]
+
+
+def test_a_question_about_the_months_ahead_is_sent_to_forecast():
+    proposal = Proposal("plan.txt", {"Question": "How many personal loans will we sell next quarter?"})
+    named = {each.command.split()[1] for each in suggestions(proposal)}
+    assert named == {"audit", "decide", "train", "forecast", "monitor"}
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def present_review(proposal: Proposal, run: Run | None, inputs: Sequence[Path]) 
             *(f"`{each.command}`: {each.gives}." for each in commands),
             " ".join(f"{rating.area}, by the proposal's own answers: {rating.verdict}." for rating in rated),
         ],
-        next_step="" if run else "Next: after `payoff decide`, check the claims by adding --result and its folder.",
+        next_step=_next_step(counts, run),
         page=lambda: _page(checks, counts, commands, rated),
         inputs=inputs,
     )
@@ -59,6 +59,14 @@ def _headline(proposal: Proposal, counts: dict[str, int]) -> str:
         return f"{proposal.name} has {words.listed(faults)} to settle before money is spent."
     unchecked = f" {counts['not_checked']} more could not be made." if counts["not_checked"] else ""
     return f"{proposal.name} passes {words.count(counts['passed'], 'check')}, and fails none.{unchecked}"
+
+
+def _next_step(counts: dict[str, int], run: Run | None) -> str:
+    if counts["problems"] or counts["missing"]:
+        return "Next: settle each of these in the proposal, and run this again."
+    if run is None:
+        return "Next: after `payoff decide`, check the claims by adding --result and its folder."
+    return "Next: put it to work with `payoff score MODEL TABLE --holdout 10%`, so that its profit can be measured."
 
 
 def _findings(checks: list[Check]) -> Iterator[Finding]:
