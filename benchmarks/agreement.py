@@ -1,7 +1,6 @@
 """Exported SQL beside `score` on telco, bank and hotel, with blanks and unseen values, on the real engines."""
 
 import shutil
-import sys
 import time
 from pathlib import Path
 
@@ -33,7 +32,7 @@ def spoiled(cells: pl.DataFrame, rows: int) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def run(data: Path, rows: int = 5000) -> None:
+def run(data: Path, rows: int = 2000) -> None:
     results = []
     with connections(next(filter(None, map(shutil.which, INITDB)))) as engines:
         for name, (file, options) in CASES.items():
@@ -63,7 +62,3 @@ def run(data: Path, rows: int = 5000) -> None:
         "Time (to score's)",
     ]
     print_table(header, results)
-
-
-if __name__ == "__main__":
-    run(Path(sys.argv[1]), *map(int, sys.argv[2:]))

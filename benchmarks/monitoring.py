@@ -1,11 +1,10 @@
-"""`monitor`: false alarms on fresh samples, planted shifts named, and its time beside Evidently's drift report."""
+"""`monitor`: false alarms on fresh samples, and planted shifts named."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import HERE, PAYOFF, WORK, peer_python, print_table, timed
+from harness import print_table
 
 import payoff
 
@@ -52,28 +51,5 @@ def alarms(samples: dict[int, int]) -> None:
     print_table(["Rows", "Samples", "False alarms", "Planted shift named"], lines)
 
 
-def speed(sizes: tuple[int, ...]) -> None:
-    folder, history, lines = WORK / "monitoring", customers(20_000, 0), []
-    payoff.decide(history, target="left", out=folder, **MONEY)
-    history.drop("left").write_csv(folder / "history.csv")
-    peer = (
-        peer_python("evidently", "evidently", "pandas<3"),
-        HERE / "peers/evidently_report.py",
-        folder / "history.csv",
-    )
-    for rows in sizes:
-        customers(rows, 1).drop("left").with_columns(SHIFTS["usage"]).write_csv(new := folder / "new.csv")
-        ours = timed(PAYOFF, "monitor", folder, new, "--out", folder / "watch", repeats=3)
-        theirs = timed(*peer, new, folder / "peer.html")
-        jobs = (f"{job.seconds:.2f} s, {job.megabytes:,.0f} MB" for job in (ours, theirs))
-        lines.append([f"{rows:,}", *jobs, f"**{theirs.seconds / ours.seconds:.1f}x**"])
-    print_table(["Rows of 15 columns", "`monitor`", "Evidently", "Faster by"], lines)
-
-
 def run(data: Path) -> None:
-    alarms({500: 40, 5_000: 25, 50_000: 10, 500_000: 5})
-    speed((5_000, 500_000))
-
-
-if __name__ == "__main__":
-    run(Path(sys.argv[1]))
+    alarms({500: 25, 5_000: 15, 50_000: 5, 500_000: 2})

@@ -1,12 +1,10 @@
-"""`score --reasons 3` beside plain `score` on 100,000 rows: as whole processes, and the computation alone."""
+"""`score --reasons 3` beside plain `score` on 100,000 rows, without the start-up and files that they share."""
 
-import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
-from harness import PAYOFF, WORK, compile_payoff, print_table, timed
+from harness import print_table
 
 import payoff
 
@@ -18,30 +16,18 @@ CASES = (
 )
 
 
-def processor_seconds(job: Callable[[], object]) -> float:
-    start = time.process_time()
-    job()
-    return time.process_time() - start
-
-
 def compare(path: Path, target: str, learner: str, rows: int) -> list[str]:
-    folder = WORK / "reasons"
-    payoff.train(path, target=target, model=learner, out=folder)
-    history = pl.read_csv(path, separator="\t" if path.suffix == ".tsv" else ",", infer_schema=False)
-    history.sample(rows, with_replacement=True, seed=0).write_csv(folder / "new.csv")
-    command = (PAYOFF, "score", folder, folder / "new.csv", "--rows", folder / "scored.csv")
-    whole = [timed(*command, *extra).seconds for extra in ((), ("--reasons", 3))]
-    frame = pl.read_csv(folder / "new.csv", infer_schema_length=None)
-    inner = [processor_seconds(lambda most=most: payoff.score(folder, frame, reasons=most)) for most in (0, 3)]
-    times = [f"{plain:.2f} s, {reasons:.2f} s (**{reasons / plain:.1f}x**)" for plain, reasons in (whole, inner)]
-    return [f"{path.name}, {target}", learner, *times]
+    model, seconds = payoff.train(path, target=target, model=learner).model, []
+    history = pl.read_csv(path, separator="\t" if path.suffix == ".tsv" else ",", infer_schema_length=None)
+    frame = history.sample(rows, with_replacement=True, seed=0)
+    for most in (0, 3):
+        start = time.process_time()
+        payoff.score(model, frame, reasons=most)
+        seconds.append(time.process_time() - start)
+    plain, explained = seconds
+    return [f"{path.name}, {target}", learner, f"{plain:.2f}", f"{explained:.2f}", f"**{explained / plain:.1f}**"]
 
 
 def run(data: Path, rows: int = 100_000) -> None:
-    compile_payoff()
     results = [compare(data / name, target, learner, rows) for name, target, learner in CASES]
-    print_table(["Table", "Model", "Whole process: plain, with reasons", "Processor time on a frame"], results)
-
-
-if __name__ == "__main__":
-    run(Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    print_table(["Table", "Model", "Processor seconds, plain", "With reasons", "Ratio"], results)

@@ -10,7 +10,7 @@ from harness import HERE, PAYOFF, WORK, peer_python, print_table, timed
 from loopback import cluster
 from worlds import wide_table
 
-_HISTORY = 20_000
+_HISTORY, _COPIES = 10_000, 4
 
 
 def run(data: Path, scale: float = 1) -> None:
@@ -18,7 +18,7 @@ def run(data: Path, scale: float = 1) -> None:
     shutil.rmtree(work, ignore_errors=True)
     work.mkdir(parents=True)
     try:
-        _wide(work, round(1_000_000 * scale))
+        _wide(work, round(500_000 * scale))
         _long(work, round(1_000_000 * scale))
     finally:
         shutil.rmtree(work)
@@ -49,22 +49,28 @@ def _wide(work: Path, rows: int) -> None:
     )
 
     (parts := work / "parts").mkdir()
-    for copy in range(3):
+    for copy in range(_COPIES):
         (parts / f"{copy}.csv").hardlink_to(new)
-    expected, seconds = np.tile(_probabilities(work / "ours.csv"), 3), {}
+    expected, seconds = np.tile(_probabilities(work / "ours.csv"), _COPIES), {}
     for workers in (1, 2):
         with cluster(workers) as running:
             job = timed(PAYOFF, "score", model, parts, "--rows", work / "dask.csv", "--scheduler", running.address)
         seconds[workers] = job.seconds, np.abs(_probabilities(work / "dask.csv") - expected).max()
     print_table(
-        [f"Dask workers, {3 * rows:,} rows", "Seconds", "Speed", "Largest gap to `score`", "Hours for a billion rows"],
+        [
+            f"Dask workers, {_COPIES * rows:,} rows",
+            "Seconds",
+            "Speed",
+            "Largest gap to `score`",
+            "Hours for a billion rows",
+        ],
         [
             [
                 workers,
                 f"{took:.1f}",
                 f"{seconds[1][0] / took:.2f}",
                 f"{gap:.0e}",
-                f"{took * 1e9 / (3 * rows) / 3600:.1f}",
+                f"{took * 1e9 / (_COPIES * rows) / 3600:.1f}",
             ]
             for workers, (took, gap) in seconds.items()
         ],

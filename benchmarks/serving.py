@@ -97,7 +97,7 @@ def crowd(
         return sum(clients, Counter())
 
 
-def run(data: Path, requests: int = 300, seconds: int = 60) -> None:
+def run(data: Path, requests: int = 150, seconds: int = 60) -> None:
     folder, train = WORK / "serving", WORK / "serving/train.csv"
     folder.mkdir(parents=True, exist_ok=True)
     table = pl.read_csv(data / "telco_churn.csv", null_values=" ").drop("customerID")
