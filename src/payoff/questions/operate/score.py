@@ -47,9 +47,12 @@ def score(model: Any, table: Source, **options: Unpack[ScoreOptions]) -> Result:
 
 
 def _scored(job: "Job", source: Source, options: ScoreOptions) -> "tuple[Rows, Tally, dict[str, Any]]":
+    from threadpoolctl import threadpool_limits
+
     from payoff.learning.executors import executor_for
     from payoff.methods.scoring.scores import score_table
     from payoff.methods.scoring.streaming import score_pieces
+    from payoff.models.batches import ROWS_AT_ONCE
     from payoff.models.patterns.pattern import PatternModel
     from payoff.tables import limits
     from payoff.tables.pieces import read_pieces, text_size
@@ -67,7 +70,12 @@ def _scored(job: "Job", source: Source, options: ScoreOptions) -> "tuple[Rows, T
                 "--scheduler scores CSV or Parquet files that the workers can read. Save the table as one."
             )
         table = job.model.prepared(read_table(source, options))
-        return *score_table(job, table), dict(table.source)
+        if len(table) <= ROWS_AT_ONCE or isinstance(job.model, PatternModel):
+            return *score_table(job, table), dict(table.source)
+        # The model takes every core, so its linear algebra must not take them again.
+        with progress_bar() as progress, threadpool_limits(1, "blas"):
+            progress("Scoring", 0)
+            return *score_table(job, table), dict(table.source)
 
     wanted: dict[Format, Path | None] = {"csv": Path(options["out"]).expanduser()} if "out" in options else {}
     if (rows := options.get("rows")) is not None:
