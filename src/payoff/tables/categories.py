@@ -12,6 +12,7 @@ MAY_BE_ANSWERS = ("none", "nil", "missing", "unknown")
 BLANK_IN_NUMBERS = (*BLANK_IN_TEXT, *MAY_BE_ANSWERS, "na", "nat", "n.a.", "(blank)")
 # Text whose key is just its lower case: single-spaced ASCII that is not a padded or decimal number.
 _PLAIN = re.compile(r"0|[1-9][0-9]*|(?![-0-9.,]+\Z)[!-~]+(?: [!-~]+)*")
+_BLANK_SIGNS = r"^(\W{1,3}|#[a-z/0]+[!?]|[-+]?inf(inity)?)$"
 
 
 def plain_keys(cells: pl.Series) -> dict[str, str] | None:
@@ -42,15 +43,19 @@ def category_key(cell: object) -> str:
 
 def is_blank_mark(cells: pl.Series) -> pl.Series:
     """Whether each cell, among numbers or dates, says that there is no value."""
+    if (plain := plain_keys(cells)) is not None:
+        is_mark = {cell: key in BLANK_IN_NUMBERS or bool(re.match(_BLANK_SIGNS, key)) for cell, key in plain.items()}
+        return pl.Series(cells.name, list(map(is_mark.get, cells.to_list())), pl.Boolean)
     keys = category_keys(cells)
-    return keys.is_in(BLANK_IN_NUMBERS) | keys.str.contains(r"^(\W{1,3}|#[a-z/0]+[!?]|[-+]?inf(inity)?)$")
+    return keys.is_in(BLANK_IN_NUMBERS) | keys.str.contains(_BLANK_SIGNS)
 
 
 def merge_spellings(cells: pl.Series) -> pl.Series:
     """Give every cell of a category its commonest spelling, and make blanks null."""
-    if (keys := plain_keys(cells)) is not None and len(set(keys.values()).difference(BLANK_IN_TEXT)) == len(keys):
+    distinct = cells if len(cells) <= FEW_CELLS else cells.unique()
+    if (keys := plain_keys(distinct)) is not None and len(set(keys.values()).difference(BLANK_IN_TEXT)) == len(keys):
         return cells
-    distinct = cells.unique().drop_nulls()
+    distinct = distinct.drop_nulls().unique()
     counts = pl.DataFrame({"cell": distinct, "key": category_keys(distinct)})
     # Counting is slow, and only needed where spellings compete.
     if counts["key"].n_unique() == len(distinct):

@@ -1,5 +1,6 @@
 """Dates as people and spreadsheets write them, read as days since 1970 (UTC where an offset is given)."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -8,10 +9,12 @@ import polars as pl
 from payoff.tables.column import looked_up
 
 SECONDS_A_DAY = 86_400
-# What a cell must resemble before its column is worth parsing.
-LOOKS_LIKE_DATE = r"^\s*((19|20)\d{6}\s*$|(\w+,? )?\w{1,9}([-/.]|\.? )\w{1,9})"
-
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# What a cell must resemble before its column is worth parsing.
+LIKE_DATE = re.compile(
+    r"(?is)(?=\s*((19|20)\d{6}\s*$|(\w+,? )?\w{1,9}([-/.]|\.? )\w{1,9}))(?=.{0,99}?\d\d)"
+    rf".{{0,99}}?(\d[-/.]\d|\d{{8}}|{'|'.join(_MONTHS)})"
+)
 _MONTH_NAME = (
     "(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
@@ -21,6 +24,7 @@ _DATE_AND_TIME = (
     r"(?:[t ,]+(?<hour>\d{1,2}):(?<minute>\d{2})(?::(?<second>\d{2}(?:\.\d+)?))?\s*(?<half>[ap]m)?"
     r"\s*(?:z|utc|gmt)?(?:(?<zone_sign>[-+])(?<zone_hour>\d{2}):?(?<zone_minute>\d{2})?)?)?$"
 )
+_PLAIN_DAY = "^[12][0-9]{3}-[0-9]{2}-[0-9]{2}"
 _YEAR, _SHORT, _ANY_YEAR = r"([12]\d{3})", r"(\d{1,2})", r"([12]\d{3}|\d{2})"
 _GAP = r"[-/., ]+"
 # Each layout is a pattern and the order of its groups.
@@ -52,6 +56,8 @@ class SpeltDates:
     by_order: dict[bool, pl.Series]
 
     def evident_order(self) -> bool | None:
+        if self.by_order[True].equals(self.by_order[False]):
+            return None
         day_first, month_first = (self.by_order[order].null_count() for order in (True, False))
         return self._monthly_order() if day_first == month_first else day_first < month_first
 
@@ -72,15 +78,21 @@ class SpeltDates:
 
 
 def spell_dates(cells: pl.Series) -> SpeltDates:
+    if _all_spelt(cells, _PLAIN_DAY + "$"):
+        days = cells.str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64)
+        return SpeltDates({True: days, False: days})
     parts = cells.str.strip_chars().str.to_lowercase().str.extract_groups(_DATE_AND_TIME).struct.unnest()
     # A million time stamps fall on a few thousand days.
-    dates = parts["date"].unique()
-    clear = pl.select(pl.coalesce(*(_read_layout(dates, *layout) for layout in _CLEAR_LAYOUTS))).to_series()
+    dates = parts["date"].drop_nulls().unique()
+    either_way = {order: _read_layout(dates, _OPEN_LAYOUT, order) for order in ("dmy", "mdy")}
+    clear = either_way["dmy"].clear(len(dates))
+    for layout in _CLEAR_LAYOUTS:
+        if (clear.is_null() & either_way["dmy"].is_null() & either_way["mdy"].is_null()).any():
+            clear = clear.fill_null(_read_layout(dates, *layout))
     time_of_day = parts.select(_seconds_into_day() / SECONDS_A_DAY).to_series()
 
     def read(order: str) -> pl.Series:
-        days = clear.fill_null(_read_layout(dates, _OPEN_LAYOUT, order))
-        return looked_up(parts["date"], dates, days) + time_of_day
+        return looked_up(parts["date"], dates, clear.fill_null(either_way[order])) + time_of_day
 
     return SpeltDates({True: read("dmy"), False: read("mdy")})
 
@@ -114,12 +126,16 @@ def _seconds_into_day() -> pl.Expr:
 def plain_moments(cells: pl.Series) -> pl.Series | None:
     """The quick way, for a column of time stamps that are all spelt as a database would."""
     for gap, end in ((" ", ""), ("T", ""), ("T", "Z")):
-        spelling = rf"^[12][0-9]{{3}}-[0-9-]{{5}}{gap}[0-9:]{{8}}(\.[0-9]+)?{end}$"
-        if all(part.str.contains(spelling).all() for part in (cells.head(20), cells)):
+        if _all_spelt(cells, rf"{_PLAIN_DAY}{gap}[0-9:]{{8}}(\.[0-9]+)?{end}$"):
             fraction = "%.f" if cells.str.contains(".", literal=True).any() else ""
             layout = f"%Y-%m-%d{gap}%H:%M:%S{fraction}{end}"
             return native_days(cells.str.to_datetime(layout, time_unit="ms", strict=False, cache=False))
     return None
+
+
+def _all_spelt(cells: pl.Series, pattern: str) -> bool:
+    is_likely = all(re.match(pattern, cell) for cell in cells.head(20).to_list() if cell)
+    return is_likely and cells.str.contains(pattern).all()
 
 
 def native_days(dates: pl.Series) -> pl.Series:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -89,7 +89,7 @@ def _split(
     if f'{separator} "'.encode() in data[:_SAMPLE_BYTES]:
         is_regular = is_regular and are_paired(np.frombuffer(data, np.uint8), separator)
     if is_regular and separator != " " and (grid := _split_quickly(data, separator, width, first_line)):
-        return replace(grid, lines=grid.lines + lines_before), np.zeros(0, int)
+        return replace(grid, lines=grid.lines + lines_before) if lines_before else grid, np.zeros(0, int)
     return _split_carefully(name, data, separator, width, first_line, lines_before)
 
 
@@ -137,7 +137,7 @@ def _is_one_column(name: str, head: str, separator: str) -> bool:
     return name.lower().endswith(".csv") and not re.search(r'  |" "|[ :]-?[\d.]+\r?\n(?<!:\d\d\n)(?<!:\d\d\r\n)', head)
 
 
-def split_records(name: str, text: io.TextIOBase, separator: str, lines_before: int = 0) -> Iterator[Record]:
+def split_records(name: str, text: Iterable[str], separator: str, lines_before: int = 0) -> Iterator[Record]:
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     lines = (line.strip(" \r\n") + "\n" for line in text) if separator == " " else text
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -155,7 +155,8 @@ def split_records(name: str, text: io.TextIOBase, separator: str, lines_before: 
 
 
 def _sample(name: str, head: str, separator: str) -> list[Record]:
-    records = list(islice(split_records(name, io.StringIO(head), separator), _SAMPLE_RECORDS + 1))
+    lines = (line[0] for line in re.finditer(r".*\n|.+", head))
+    records = list(islice(split_records(name, lines, separator), _SAMPLE_RECORDS + 1))
     was_cut = len(records) > _SAMPLE_RECORDS or len(head) > _SAMPLE_BYTES / 4
     return records[:-1] if was_cut and len(records) > 1 else records
 
@@ -194,28 +195,35 @@ def _split_quickly(data: bytes, separator: str, width: int, first_line: int) -> 
         start = data.index(b"\n", start) + 1
     body = np.frombuffer(data, np.uint8, offset=start)
     has_quotes = b'"' in data
-    breaks = np.zeros(cells.height, int)
+    lines = np.arange(first_line, first_line + cells.height)
     line_count = _count(body, "\n") + (not data.endswith(b"\n"))
-    if has_quotes and cells.height < line_count:
+    has_breaks = cells.height != line_count
+    if has_breaks:
         breaks = cells.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))).to_series().to_numpy()
-        if not are_paired(body, separator) or list(rows_between_strays(cells.filter(breaks > 0), separator)):
+        if cells.height + breaks.sum() != line_count or not are_paired(body, separator):
             return None
-    if cells.height + breaks.sum() != line_count:
-        return None
+        if list(rows_between_strays(cells.filter(breaks > 0), separator)):
+            return None
+        lines += np.cumsum(breaks, dtype=int) - breaks
     tail = data[-100:]
     cells = cells.head(cells.height - max(tail[len(tail.rstrip(b"\r\n")) :].count(b"\n") - 1, 0))
     if cells.to_series(width - 1).has_nulls():
         within = sum(column.str.count_matches(separator, literal=True).sum() for column in cells) if has_quotes else 0
         if _count(body, separator) != cells.height * (width - 1) + within:
             return None
-    if len(data) > MAX_CELL_CHARACTERS and any(
+    if (has_breaks or _has_long_line(data)) and any(
         (column.str.len_bytes() > MAX_CELL_CHARACTERS).any() for column in cells
     ):
         return None
-    if has_quotes and b'""' in data:
-        cells = cells.with_columns(pl.all().replace("", None))
-    lines = first_line + np.arange(len(breaks)) + np.cumsum(breaks, dtype=int) - breaks
+    if has_quotes:
+        cells = cells.with_columns(column.replace("", None) for column in cells if (column == "").any())
     return Grid(cells, lines[: cells.height], np.zeros(cells.height, bool))
+
+
+def _has_long_line(data: bytes) -> bool:
+    """Whether a line may hold a cell that is over the limit."""
+    half = MAX_CELL_CHARACTERS // 2
+    return any(data.find(b"\n", at, at + half) < 0 for at in range(0, len(data) - half + 1, half))
 
 
 def _count(body: np.ndarray, character: str) -> int:

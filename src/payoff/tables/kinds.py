@@ -1,5 +1,6 @@
 """Turn a column of cells into a typed field: guess its kind, or read it as a given one."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from payoff import words
 from payoff.findings import Finding
 from payoff.tables import dates
 from payoff.tables.categories import BLANK_IN_TEXT, MAY_BE_ANSWERS, category_keys, is_blank_mark, merge_spellings
-from payoff.tables.column import Column, Field, looked_up
+from payoff.tables.column import FEW_CELLS, Column, Field, looked_up
 from payoff.tables.few_dates import few_plain_days
 from payoff.tables.identifiers import (
     FEWEST_ENTITIES,
@@ -20,8 +21,9 @@ from payoff.tables.identifiers import (
     names_an_entity,
     why_identifier,
 )
-from payoff.tables.numbers import THOUSANDS_LIKE, plain_numbers, spell_numbers
+from payoff.tables.numbers import THOUSANDS_LIKE, spell_numbers
 from payoff.tables.ranks import ranked_field
+from payoff.tables.samples import Sample, sample_of
 
 # A column is of numbers or dates when this share of its filled cells are.
 _NEARLY_ALL = 0.9
@@ -29,6 +31,11 @@ _GLANCE = 400
 _FEW_NUMBERS = 20
 _WORDS_IN_FREE_TEXT = 5
 SENTENCES = "sentences, mostly different"
+_STARTS_AS_NUMBER = re.compile(r"[^a-z\d]*\d")
+_WHOLE = re.compile(r"\s*[0-9]+([.,]0)?\s*$")
+_PADDED = re.compile(r"\s*0[0-9]{2}")
+_LONG = re.compile(r"(?s).*[0-9]{16}")
+_DIGITS_OF_DAY = re.compile(r"(19|20)\d\d[01]\d[0-3]\d$")
 
 
 @dataclass(frozen=True)
@@ -45,8 +52,8 @@ class Habits:
 
 def glance(cells: pl.Series, most: int = _GLANCE) -> pl.Series:
     """Filled cells from all along the column."""
-    filled = cells.drop_nulls()
-    return filled.gather_every(max(len(filled) // most, 1))
+    filled = cells.drop_nulls() if cells.has_nulls() else cells
+    return filled.gather_every(step) if (step := len(filled) // most) > 1 else filled
 
 
 def guess_field(name: str, cells: pl.Series, habits: Habits) -> Field:
@@ -62,8 +69,7 @@ def _remembering(field: Field, missing: tuple[str, ...]) -> Field:
 def _guess(name: str, cells: pl.Series, habits: Habits) -> Field:
     if cells.dtype in (pl.Date, pl.Datetime):
         return _date_field(Column(name, "date"), cells, habits)
-    sample = glance(cells).cast(pl.String)
-    sample = sample.filter(~is_blank_mark(sample)) if plain_numbers(sample) is None else sample
+    sample = sample_of(glance(cells))
     like_dates = _like_dates(sample)
     if like_dates and _fits(found := _date_field(Column(name, "date"), cells, habits), cells):
         return found
@@ -111,20 +117,22 @@ def _read(column: Column, cells: pl.Series, habits: Habits) -> Field:
     return Field(column, merge_spellings(text) if column.kind == "category" else _tidy(text))
 
 
-def _like_numbers(sample: pl.Series) -> bool:
-    if plain_numbers(sample) is not None:
+def _like_numbers(sample: Sample) -> bool:
+    if sample.is_plain:
         return True
-    if sample.str.contains(r"^[^a-z\d]*\d").sum() < len(sample) / 2:
+    if sample.matching(_STARTS_AS_NUMBER) < len(sample) / 2:
         return False
-    return min(values.null_count() for values in spell_numbers(sample).by_mark.values()) <= len(sample) / 2
+    return min(values.null_count() for values in spell_numbers(sample.cells).by_mark.values()) <= len(sample) / 2
 
 
-def _like_dates(sample: pl.Series) -> bool:
-    if plain_numbers(sample) is not None:
-        return len(sample) > 0 and sample.str.contains(r"^(19|20)\d\d[01]\d[0-3]\d$").sum() > len(sample) / 2
-    if (sample.str.contains(dates.LOOKS_LIKE_DATE) & sample.str.contains(r"\d\d")).sum() <= len(sample) / 2:
+def _like_dates(sample: Sample) -> bool:
+    if sample.matching(_DIGITS_OF_DAY if sample.is_plain else dates.LIKE_DATE) <= len(sample) / 2:
         return False
-    return min(days.null_count() for days in dates.spell_dates(sample).by_order.values()) <= len(sample) / 2
+    if sample.is_plain:
+        return True
+    plain = dates.plain_moments(sample.cells)
+    readings = dates.spell_dates(sample.cells).by_order.values() if plain is None or plain.has_nulls() else [plain]
+    return min(days.null_count() for days in readings) <= len(sample) / 2
 
 
 def _without_missing(cells: pl.Series, marks: tuple[str, ...]) -> pl.Series:
@@ -143,8 +151,7 @@ def _number_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
         exact = cells.cast(pl.String) if cells.dtype == pl.Float32 else cells
         return _parsed(column, cells, exact.cast(pl.Float64), "stored as numbers")
     cells = cells.cast(pl.String)
-    values = cells.cast(pl.Float64, strict=False)
-    if habits.decimal != "," and _point_is_plainly_decimal(cells, values):
+    if habits.decimal != "," and (values := _plainly_spelt(cells)) is not None:
         return _parsed(Column(column.name, "number", column.decimal), cells, values, "holds numbers")
 
     distinct = cells.drop_nulls().unique()
@@ -164,15 +171,21 @@ def _number_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
     return _parsed(Column(column.name, "number", mark), cells, values, "holds numbers", *doubts)
 
 
-def _point_is_plainly_decimal(cells: pl.Series, values: pl.Series) -> bool:
-    """Whether the quick cast was right: it missed only blanks, and no 1.200 may mean twelve hundred."""
-    if values.null_count() > cells.null_count() and not is_blank_mark(_strays(cells, values).unique()).all():
-        return False
-    for part in (cells.head(_GLANCE), cells):
-        pointed = part.filter(part.str.contains(".", literal=True))
-        if not pointed.str.contains(THOUSANDS_LIKE).all():
-            return True
-    return pointed.is_empty()
+def _plainly_spelt(cells: pl.Series) -> pl.Series | None:
+    """The numbers by a quick cast, if that misses only blanks, and no 1.200 may mean twelve hundred."""
+    head = cells.head(_GLANCE)
+    may_be_whole = head.cast(pl.Int64, strict=False).count() == head.count()
+    for dtype in (pl.Int64, pl.Float64) if may_be_whole else (pl.Float64,):
+        values = cells.cast(dtype, strict=False)
+        missed = _strays(cells, values)
+        if missed.is_empty() or all(is_blank_mark(part.unique()).all() for part in (missed.head(FEW_CELLS), missed)):
+            break
+    else:
+        return None
+    if dtype == pl.Int64 or any("." in cell and not re.match(THOUSANDS_LIKE, cell) for cell in head.to_list() if cell):
+        return values.cast(pl.Float64)
+    pointed = cells.filter(cells.str.contains(".", literal=True))
+    return values if pointed.is_empty() or not pointed.str.contains(THOUSANDS_LIKE).all() else None
 
 
 def _date_field(column: Column, cells: pl.Series, habits: Habits) -> Field:
@@ -222,14 +235,14 @@ def _strays(cells: pl.Series, values: pl.Series) -> pl.Series:
     return cells.filter(values.is_null() & cells.is_not_null()).cast(pl.String)
 
 
-def _number_or_code(field: Field, cells: pl.Series, sample: pl.Series) -> Field:
+def _number_or_code(field: Field, cells: pl.Series, sample: Sample) -> Field:
     """Digits that label rather than measure are an identifier or a category."""
-    if not len(sample) or sample.str.contains(r"^\s*[0-9]+([.,]0)?\s*$").sum() < _NEARLY_ALL * len(sample):
+    if not len(sample) or sample.matching(_WHOLE) < _NEARLY_ALL * len(sample):
         return field
     # 007 and 0526301100 are codes; 01 to 31 are more often days and months.
-    padded = bool(sample.str.contains(r"^\s*0[0-9]{2}").any())
+    padded = sample.matching(_PADDED) > 0
     named = is_named_as_code(field.name)
-    long = bool(sample.str.contains("[0-9]{16}").all())
+    long = all(map(_LONG.match, sample.counts))
     if padded or named or long:
         labels = _text_field(field.name, cells)
         if labels.kind == "id" or labels.distinct > 2:
@@ -259,4 +272,8 @@ def _text_field(name: str, cells: pl.Series) -> Field:
 
 def _tidy(text: pl.Series) -> pl.Series:
     stripped = text.str.strip_chars()
-    return stripped.set(stripped.is_in([*BLANK_IN_TEXT, *map(str.upper, BLANK_IN_TEXT)]).fill_null(False), None)
+    blank = stripped.is_in([*BLANK_IN_TEXT, *map(str.upper, BLANK_IN_TEXT)])
+    if blank.any():
+        return stripped.set(blank.fill_null(False), None)
+    # The cells themselves take no more memory.
+    return text if stripped.equals(text) else stripped

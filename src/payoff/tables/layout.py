@@ -82,6 +82,8 @@ def _could_be_names(row: Row, figures: list[int], others: list[Row]) -> bool:
 
 def second_table(cells: pl.DataFrame, lines: Ints, headers: list[str]) -> int:
     """Where another header follows an empty line, perhaps under a title; else the end of the rows."""
+    if not len(lines) or lines[-1] - lines[0] < len(lines):
+        return cells.height
     gaps = np.flatnonzero(np.diff(lines) > 1)[:MOST_LINES_AROUND] + 1
     usual = text_rows(cells[:ROWS_TO_JUDGE_BY]) if len(gaps) else []
     known = {header.strip().lower() for header in headers} - {""}
@@ -217,5 +219,6 @@ def repeated_headers(cells: pl.DataFrame, headers: list[str]) -> Mask:
     for column, header in zip(cells, headers, strict=True):
         if header and repeats.any():
             spellings = [header, header.upper(), header.lower(), f"\ufeff{header}", f'\ufeff"{header}"']
-            repeats &= column.is_in(spellings).fill_null(False).to_numpy()
+            found = column.is_in(spellings)
+            repeats &= found.any() and found.fill_null(False).to_numpy()
     return repeats

@@ -21,6 +21,8 @@ from payoff.tables.kinds import Habits, glance, guess_field, read_field
 from payoff.tables.numbers import spell_numbers
 
 _Vote = TypeVar("_Vote")
+# Typing so few rows is mostly Python's work, which threads cannot share.
+_MOST_ROWS_IN_TURN = 20_000
 
 
 @dataclass(frozen=True)
@@ -123,10 +125,10 @@ class Table:
 
     def fields(self, names: Sequence[str] | None = None) -> list[Field]:
         names = self.names if names is None else names
-        if any(name not in self._fields for name in names):
+        if self.stored.height > _MOST_ROWS_IN_TURN and any(name not in self._fields for name in names):
             with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
                 return list(pool.map(self.typed, names))
-        return [self._fields[name] for name in names]
+        return list(map(self.typed, names))
 
     def all_findings(self) -> list[Finding]:
         """What reading noticed, in the layout and in every column typed so far."""
