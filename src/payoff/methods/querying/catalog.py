@@ -96,8 +96,12 @@ def _typed_columns(table: Table, wanted: set[str] | None) -> list[pl.Series]:
     is_all = wanted is None or len(set(map(str.casefold, table.names))) < len(table.names)
     fields = table.fields([name for name in table.names if is_all or name.casefold() in (wanted or ())])
     typed = {field.name: _typed(table, field) for field in fields}
-    blank = pl.Series(dtype=pl.Boolean).clear(len(table))
-    return [typed.get(name, blank.alias(name)) for name in table.names]
+    return [typed[cells.name] if cells.name in typed else _placeholder(cells) for cells in table.cells]
+
+
+def _placeholder(cells: pl.Series) -> pl.Series:
+    """In the same chunks as the cells, or handing the frame to DuckDB would copy every column."""
+    return pl.concat(map(pl.Series(dtype=pl.Boolean).clear, cells.chunk_lengths())).alias(cells.name)
 
 
 def _typed(table: Table, field: Field) -> pl.Series:

@@ -34,7 +34,8 @@ class _Stream:
     frame: pl.DataFrame
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.frame.__arrow_c_stream__(requested_schema)
+        # A frame would first copy its chunks into one; a series of rows hands them over as they are.
+        return self.frame.to_struct().__arrow_c_stream__(requested_schema)
 
 
 @contextmanager

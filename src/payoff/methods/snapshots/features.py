@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from payoff import words
 from payoff.arrays import Floats, Ints
@@ -53,8 +52,8 @@ class Period:
 
     def distinct(self, codes: Ints) -> Ints:
         """Negative codes are not counted."""
-        pairs = pl.Series((self.entity.astype(np.int64) << 32 | codes)[codes >= 0]).unique().to_numpy()
-        return np.bincount(pairs >> 32, minlength=len(self.events.entities))
+        pairs = np.sort((self.entity.astype(np.int64) << 32 | codes)[codes >= 0])
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=len(self.events.entities))
 
 
 def features_of(past: Period, date: int, window: int, details: Sequence[Detail]) -> Iterator[Feature]:

@@ -56,9 +56,10 @@ def plan_schedule(days: Ints, as_of: Sequence[str], horizon: int | None) -> Sche
 
 def _last_day(days: Ints) -> int:
     """A mistyped year must not stretch the log, or everyone would seem to have left."""
-    active = np.unique(days)
+    counts = np.bincount(days - days.min())
+    active = np.flatnonzero(counts) + days.min()
     gaps = np.diff(active)
-    bulk = int(np.searchsorted(active, np.quantile(days, 0.99, method="higher")))
+    bulk = int(np.searchsorted(np.cumsum(counts[counts > 0]), np.ceil(0.99 * (len(days) - 1)), side="right"))
     breaks = np.flatnonzero(gaps[bulk:] > max(30, 3 * gaps[:bulk].max(initial=0)))
     return int(active[bulk + breaks[0]] if len(breaks) else active[-1])
 

@@ -59,8 +59,9 @@ def present_snapshot(stack: Stack, output: Output) -> Result:
 
 
 def _date_records(stack: Stack) -> Iterator[_Record]:
-    for part in stack.frame.partition_by(AS_OF):
-        outcomes = {name: part[name].mean() for name in (CAME_BACK, FUTURE_AMOUNT) if name in part.columns}
+    summed = [name for name in (CAME_BACK, FUTURE_AMOUNT) if name in stack.frame.columns]
+    for part in stack.frame.select(AS_OF, OUTCOME_KNOWN, *summed).partition_by(AS_OF):
+        outcomes = {name: part[name].mean() for name in summed}
         yield {AS_OF: str(part[AS_OF][0]), OUTCOME_KNOWN: str(part[OUTCOME_KNOWN][0]), "rows": part.height, **outcomes}
 
 
