@@ -14,6 +14,13 @@ def test_a_count_in_a_columns_name_is_not_added():
     assert note.message == 'In last 3 rows, 3 cells with no number read as blank: "?".'
 
 
+def test_examples_are_pooled_whatever_they_hold():
+    pieces = [['say "3 rows"', "b"], ["b", "c, d"], ["e", "f"]]
+    notes = [read_table(pl.DataFrame({"n": cells}), {"kind": "n=number"}).typed("n").findings[0] for cells in pieces]
+    assert summed(notes[:2])[0].message == 'In n, 4 cells with no number read as blank: "b", "c, d" and "say "3 rows"".'
+    assert summed(notes)[0].message == 'In n, 6 cells with no number read as blank: "b", "c, d", "e", "f" and more.'
+
+
 def test_a_share_is_said_once():
     notes = [Finding("unseen-words", f"The model knows {share} of the words in a.", ("a",)) for share in ("9%", "12%")]
     assert summed(notes) == notes[:1]

@@ -16,6 +16,7 @@ from payoff.models.imputers import Imputer, impute
 from payoff.models.text.block import Text
 from payoff.tables.categories import category_keys, plain_keys
 from payoff.tables.column import Column, Field, looked_up
+from payoff.tables.summing import Count, Examples, Phrase, counted
 from payoff.tables.table import Table
 
 Part = Literal["value", "month", "weekday", "day", "hour"]
@@ -129,22 +130,18 @@ class Encoder(msgspec.Struct, frozen=True):
             expects_blanks = block.has_blanks if isinstance(block, Lookup) else block.marks_blanks
             is_whole_column = not isinstance(block, Numeric) or (block.part == "value" and block.since is None)
             if is_whole_column and not expects_blanks and (blanks := field.values.null_count()):
-                message = (
-                    f"{field.name} is blank in {words.count(blanks, 'row')}, and never was in training. "
-                    "Such rows are scored as typical."
-                )
-                findings.append(Finding("unseen-blank", message, (field.name,)))
+                outcome = ", and never was in training. Such rows are scored as typical."
+                said: list[Phrase] = [f"{field.name} is blank in ", Count(blanks), outcome]
+                findings.append(counted("unseen-blank", said, (field.name,)))
             if isinstance(block, Text):
                 findings += block.surprises(field)
             if isinstance(block, Lookup) and (unseen := block.places(field) > len(block.levels)).any():
-                new = field.values.filter(unseen).unique().sort()
-                shown = words.listed([f'"{words.shortened(level)}"' for level in new.head(4)], 4, len(new))
-                message = (
-                    f"{field.name} has {words.count(int(unseen.sum()), 'row')} with a value that training "
-                    f"{'seldom or never' if block.coded else 'never'} saw ({shown}). "
-                    "Such rows are scored as unknown."
-                )
-                findings.append(Finding("unseen-category", message, (field.name,)))
+                said = [
+                    *(f"{field.name} has ", Count(int(unseen.sum())), " with a value that training "),
+                    *("seldom or never" if block.coded else "never", " saw ("),
+                    *(Examples.of(field.values.filter(unseen)), "). Such rows are scored as unknown."),
+                ]
+                findings.append(counted("unseen-category", said, (field.name,)))
         return findings
 
 

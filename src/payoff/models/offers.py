@@ -6,11 +6,11 @@ from functools import cached_property
 import msgspec
 import numpy as np
 
-from payoff import words
 from payoff.arrays import Floats, Ints, Mask
 from payoff.findings import Finding
 from payoff.models.limits import Candidates, Cutoff, Limits, TieBreaker, find_cutoff
 from payoff.tables.column import Column
+from payoff.tables.summing import counted
 from payoff.tables.table import Table
 
 _HALVINGS = 30
@@ -58,11 +58,8 @@ def of_arms(by_arm: Floats, arms: Ints) -> Floats:
 def ineligible_rows(table: Table, offers: Offers, columns: tuple[Column, ...]) -> list[Finding]:
     if not len(rows := np.flatnonzero(~offers.eligible & table.sound_rows())):
         return []
-    message = (
-        f"{words.count(len(rows), 'row')} of {table.name} ({table.locate(rows)}) had no usable value or cost. "
-        "Such a row is not treated, and its expected value is given as 0."
-    )
-    return [Finding("unusable-amount", message, tuple(column.name for column in columns))]
+    said = " had no usable value or cost. Such a row is not treated, and its expected value is given as 0."
+    return [counted("unusable-amount", [*table.described(rows), said], tuple(column.name for column in columns))]
 
 
 class Rule(msgspec.Struct, frozen=True):

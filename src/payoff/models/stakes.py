@@ -6,7 +6,6 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from payoff import words
 from payoff.arrays import Floats
 from payoff.findings import Finding
 from payoff.measures.profit import AMOUNTS, Payoffs
@@ -14,6 +13,7 @@ from payoff.models.encoder import read_columns
 from payoff.models.predictors import Predictor
 from payoff.tables.amounts import amount_values
 from payoff.tables.column import Column
+from payoff.tables.summing import counted
 from payoff.tables.table import Table
 
 
@@ -73,8 +73,10 @@ class Stakes(msgspec.Struct, frozen=True):
         rows = np.flatnonzero(~payoffs.usable)
         if not len(rows):
             return []
-        message = (
-            f"{words.count(len(rows), 'row')} of {table.name} ({table.locate(rows)}) had a blank, infinite or "
-            "negative amount. Such a row is not acted on, and its expected value is given as 0."
+        said = (
+            " had a blank, infinite or negative amount. "
+            "Such a row is not acted on, and its expected value is given as 0."
         )
-        return [Finding("unusable-amount", message, tuple(column.name for column in self.columns))]
+        return [
+            counted("unusable-amount", [*table.described(rows), said], tuple(column.name for column in self.columns))
+        ]

@@ -11,6 +11,7 @@ from payoff.arrays import Ints, Mask
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.tables import layout
+from payoff.tables.summing import SHOWN_PLACES, Count, Phrase, Places, counted
 from payoff.tables.table import Table, unique_names
 
 # Gives a column's cells on these lines as their source typed them.
@@ -109,8 +110,9 @@ def table_below(
     grid = grid.keep(~repeats & ~subtotals)
     for what, lines in skipped.items():
         if lines:
-            message = f"Skipped {words.count(len(lines), 'line')} {what} in {name}: line {words.listed(lines)}."
-            notes.append(Finding("skipped-lines", message, routine=True))
+            where = Places(len(lines), "line", tuple(lines[:SHOWN_PLACES]))
+            said: list[Phrase] = ["Skipped ", Count(len(lines), "line"), f" {what} in {name}: ", where, "."]
+            notes.append(counted("skipped-lines", said, routine=True))
 
     places = filled_columns(headers, grid.cells)
     if heading.kept is not None:

@@ -24,6 +24,7 @@ from payoff.tables.identifiers import (
 from payoff.tables.numbers import THOUSANDS_LIKE, spell_numbers
 from payoff.tables.ranks import ranked_field
 from payoff.tables.samples import Sample, sample_of
+from payoff.tables.summing import Count, Examples, Phrase, counted
 
 # A column is of numbers or dates when this share of its filled cells are.
 _NEARLY_ALL = 0.9
@@ -221,11 +222,10 @@ def _parsed(column: Column, cells: pl.Series, values: pl.Series, why: str, *find
         values = values.set(~values.is_finite().fill_null(True), None)
     strays = _strays(cells, values)
     if len(strays):
-        distinct = strays.unique().sort()
-        shown = words.listed([f'"{words.shortened(cell)}"' for cell in distinct.head(4)], 4, len(distinct))
-        message = f"In {column.name}, {words.count(len(strays), 'cell')} with no {column.kind} read as blank: {shown}."
-        only_marks = bool(is_blank_mark(distinct).all())
-        findings = (*findings, Finding("read-as-blank", message, (column.name,), routine=only_marks))
+        cells_were = f" with no {column.kind} read as blank: "
+        said: list[Phrase] = [f"In {column.name}, ", Count(len(strays), "cell"), cells_were, Examples.of(strays), "."]
+        only_marks = bool(is_blank_mark(strays.unique()).all())
+        findings = (*findings, counted("read-as-blank", said, (column.name,), routine=only_marks))
     return Field(column, values, why, findings)
 
 

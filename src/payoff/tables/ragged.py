@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from payoff import words
 from payoff.arrays import Ints, Mask
 from payoff.errors import InputError
-from payoff.findings import Finding
 from payoff.tables.categories import is_blank_mark
 from payoff.tables.kinds import glance
+from payoff.tables.summing import Has, Phrase, counted, worded
 from payoff.tables.table import Table
 
 _MOST_RAGGED = 0.1
@@ -23,23 +22,24 @@ def with_ragged_rows_named(table: Table, short_lines: Ints, width: int) -> Table
         return table
     trimmed = _trimmed(table, np.isin(table.lines, short_lines))
     if trimmed.any():
-        message = f"{_described(table, trimmed)} fewer than its {width} fields. The last were read as blank."
-        note = Finding("short-rows", message)
+        said = f" fewer than its {width} fields. The last were read as blank."
+        note = counted("short-rows", [*_described(table, trimmed), said])
         table = replace(table, damaged=table.damaged & ~trimmed, findings=(*table.findings, note))
     ragged = ~table.sound_rows()
     if not ragged.any():
         return table
-    problem = f"{_described(table, ragged)} more or fewer than its {width} fields"
+    problem = [*_described(table, ragged), f" more or fewer than its {width} fields"]
     if ragged.sum() > max(_MOST_RAGGED * len(table), 3):
-        raise InputError(f"{problem}. Quote the cells that hold the separator, or name another with --separator.")
-    message = f"{problem}, so values may be in the wrong columns. Such rows are kept, but not learned from or acted on."
-    return replace(table, findings=(*table.findings, Finding("ragged-rows", message)))
+        raise InputError(
+            f"{worded(problem)}. Quote the cells that hold the separator, or name another with --separator."
+        )
+    outcome = ", so values may be in the wrong columns. Such rows are kept, but not learned from or acted on."
+    return replace(table, findings=(*table.findings, counted("ragged-rows", [*problem, outcome])))
 
 
-def _described(table: Table, chosen: Mask) -> str:
+def _described(table: Table, chosen: Mask) -> list[Phrase]:
     rows = np.flatnonzero(chosen)
-    verb = "has" if len(rows) == 1 else "have"
-    return f"{words.count(len(rows), 'row')} of {table.name} ({table.locate(rows)}) {verb}"
+    return [*table.described(rows), " ", Has(len(rows))]
 
 
 def _trimmed(table: Table, short: Mask) -> Mask:

@@ -5,11 +5,10 @@ from collections.abc import Callable
 
 import polars as pl
 
-from payoff import words
 from payoff.errors import InputError
-from payoff.findings import Finding
 from payoff.tables.categories import category_keys, is_blank_mark
 from payoff.tables.column import Column, Field, looked_up
+from payoff.tables.summing import Count, Examples, Phrase, counted
 
 
 def parse_order(setting: str, find: Callable[[str], str | None]) -> tuple[str, tuple[str, ...]]:
@@ -31,9 +30,9 @@ def ranked_field(column: Column, cells: pl.Series) -> Field:
     unlisted = distinct.filter(of_distinct.is_null() & ~is_blank_mark(distinct))
     findings = []
     if len(unlisted):
-        rows = words.count(int(text.is_in(unlisted.implode()).sum()), "row")
-        message = f"{column.name} has {rows} with a value outside its order ({_shown(unlisted)}), read as blank."
-        findings.append(Finding("unseen-category", message, (column.name,)))
+        rows = Count(int(text.is_in(unlisted.implode()).sum()))
+        said: list[Phrase] = [f"{column.name} has ", rows, " with a value outside its order (", Examples.of(unlisted)]
+        findings.append(counted("unseen-category", [*said, "), read as blank."], (column.name,)))
     why = "ranked by --order: " + ", ".join(f"{rank} = {level}" for rank, level in enumerate(column.order, 1))
     return Field(column, looked_up(text, distinct, of_distinct), why, tuple(findings))
 
@@ -41,12 +40,8 @@ def ranked_field(column: Column, cells: pl.Series) -> Field:
 def check_order(field: Field, cells: pl.Series) -> None:
     """An order that the user has just given must cover the column: a slip would blank a whole level."""
     if field.findings:
-        unranked = cells.alias("cell").filter(field.values.is_null()).cast(pl.String).drop_nulls().unique().sort()
+        unranked = cells.alias("cell").filter(field.values.is_null()).cast(pl.String).drop_nulls().unique()
         raise InputError(
-            f"--order for {field.name} leaves out {_shown(unranked.filter(~is_blank_mark(unranked)))}. "
+            f"--order for {field.name} leaves out {Examples.of(unranked.filter(~is_blank_mark(unranked)))}. "
             "List every value, or name those that mean blank with --missing."
         )
-
-
-def _shown(values: pl.Series) -> str:
-    return words.listed([f'"{words.shortened(value)}"' for value in values.head(6)], 6, len(values))

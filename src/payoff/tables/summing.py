@@ -1,58 +1,101 @@
-"""The findings of a table's pieces, as those of the whole: counts are added, and examples pooled."""
+"""Findings that count rows, worded from parts that can be added up when a table is read in pieces."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import polars as pl
 
 from payoff import words
 from payoff.findings import Finding
 
-# The forms of `words.count`, `words.percent`, `words.listed` and `Table.locate`, whatever sentence they stand in.
-_COUNT = re.compile(r"(?<![^ ])(\d[\d,]*) (row|cell|line)s?(?=[ ,]|\.( |$))")
-_SHARE = re.compile(r"[\d.]+%(?= of )")
-_VALUES = re.compile(r'(?<=[( ])".*"( and [\d,]+ more)?(?=\)|\.$)', re.DOTALL)
-_PLACES = re.compile(r"(?<=\()(?:line|row)s? (\d.*?)(?=\) ha)|(?<=: line )(\d.*)(?=\.$)")
-_SHOWN_VALUES, _SHOWN_PLACES = 4, 8
+SHOWN_PLACES, _SHOWN_VALUES = 8, 4
+
+
+@dataclass(frozen=True)
+class Count:
+    """As in "3 rows"."""
+
+    total: int
+    noun: str = "row"
+
+    def __str__(self) -> str:
+        return words.count(self.total, self.noun)
+
+    def __add__(self, other: "Count") -> "Count":
+        return replace(self, total=self.total + other.total)
+
+
+class Has(Count):
+    """The verb that agrees with a count."""
+
+    def __str__(self) -> str:
+        return "has" if self.total == 1 else "have"
+
+
+@dataclass(frozen=True)
+class Places:
+    """As in "lines 12, 40 and 3 more"."""
+
+    total: int
+    noun: str
+    first: tuple[object, ...]
+
+    def __str__(self) -> str:
+        return f"{self.noun}{'s' * (self.total > 1)} {words.listed(self.first, SHOWN_PLACES, self.total)}"
+
+    def __add__(self, other: "Places") -> "Places":
+        return Places(self.total + other.total, self.noun, (*self.first, *other.first)[:SHOWN_PLACES])
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The first few of some different values, in quotes."""
+
+    first: tuple[str, ...]
+    # None where there are more, but pieces may have counted the same ones.
+    total: int | None
+
+    @classmethod
+    def of(cls, values: pl.Series) -> "Examples":
+        distinct = values.unique().sort()
+        return cls(tuple(distinct.head(_SHOWN_VALUES)), len(distinct))
+
+    def __str__(self) -> str:
+        quoted = [f'"{words.shortened(value)}"' for value in self.first]
+        return words.listed([*quoted, "more"]) if self.total is None else words.listed(quoted, total=self.total)
+
+    def __add__(self, other: "Examples") -> "Examples":
+        pooled = sorted({*self.first, *other.first})
+        are_all = all(each.total == len(each.first) for each in (self, other)) and len(pooled) <= _SHOWN_VALUES
+        return Examples(tuple(pooled[:_SHOWN_VALUES]), len(pooled) if are_all else None)
+
+
+Phrase = str | Count | Places | Examples
+
+
+def worded(parts: Iterable[Phrase]) -> str:
+    return "".join(map(str, parts))
+
+
+def counted(code: str, parts: Sequence[Phrase], columns: tuple[str, ...] = (), *, routine: bool = False) -> Finding:
+    return Finding(code, worded(parts), columns, routine, tuple(parts))
 
 
 def summed(findings: Iterable[Finding]) -> list[Finding]:
-    """Of findings that count nothing and differ only in an example or a share, the first is kept."""
+    """The findings of the whole. Of those that count nothing and are about the same columns, the first is kept."""
     alike: dict[tuple[object, ...], list[Finding]] = {}
     for finding in findings:
-        wording = _SHARE.sub("", _PLACES.sub("", _VALUES.sub("", _recounted(finding, 0))))
-        alike.setdefault((finding.code, finding.columns, wording), []).append(finding)
-    return [_sum(group) if len(group) > 1 and _count(group[0]) else group[0] for group in alike.values()]
+        wording = [part for part in finding.parts if isinstance(part, str)]
+        key = (finding.code, finding.columns, *wording) if wording or finding.columns else (finding.message,)
+        alike.setdefault(key, []).append(finding)
+    return [reduce(_sum, group) for group in alike.values()]
 
 
-def _count(finding: Finding) -> re.Match[str] | None:
-    """The first count in the message, other than in a column's name."""
-    message = finding.message
-    for name in finding.columns:
-        if _COUNT.search(name + " "):
-            message = message.replace(name, "_" * len(name), 1)
-    return _COUNT.search(message)
-
-
-def _recounted(finding: Finding, total: int) -> str:
-    if not (count := _count(finding)):
-        return finding.message
-    before, after = finding.message[: count.start()], finding.message[count.end() :]
-    return before + words.count(total, count[2]) + after.replace(") has ", ") have ")
-
-
-def _sum(group: list[Finding]) -> Finding:
-    messages = [finding.message for finding in group]
-    total = sum(int(count[1].replace(",", "")) for count in map(_count, group) if count)
-    message = _recounted(group[0], total)
-    if lists := [found for found in map(_VALUES.search, messages) if found]:
-        values = sorted({value for found in lists for value in re.findall(r'(?s)".*?"(?=, "| and |$)', found[0])})
-        has_more = len(values) > _SHOWN_VALUES or any(found[1] for found in lists)
-        message = _VALUES.sub(lambda _: words.listed([*values[:_SHOWN_VALUES], *["more"] * has_more]), message)
-    elif lists := [found for found in map(_PLACES.search, messages) if found]:
-        places = [place for found in lists for place in re.split(r"(?:, | and )(?=\d)", found[1] or found[2])]
-        places = [place for place in places if not re.fullmatch(r"[\d,]+ more", place)]
-        shown = (
-            f"lines {words.listed(places, _SHOWN_PLACES, total)}" if lists[0][1] else words.listed(places, total=total)
-        )
-        message = _PLACES.sub(lambda _: shown, message)
-    return replace(group[0], message=message, routine=all(finding.routine for finding in group))
+def _sum(one: Finding, other: Finding) -> Finding:
+    if not one.parts:
+        return one
+    pairs: Iterable[tuple[Any, Any]] = zip(one.parts, other.parts, strict=True)
+    parts = [ours if isinstance(ours, str) else ours + theirs for ours, theirs in pairs]
+    return counted(one.code, parts, one.columns, routine=one.routine and other.routine)

@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from payoff import words
 from payoff.arrays import Ints, Mask
 from payoff.errors import InputError, suggest
 from payoff.findings import Finding
@@ -19,6 +18,7 @@ from payoff.tables.column import Column, Derivation, Field, Kind
 from payoff.tables.dates import spell_dates
 from payoff.tables.kinds import Habits, glance, guess_field, read_field
 from payoff.tables.numbers import spell_numbers
+from payoff.tables.summing import SHOWN_PLACES, Count, Phrase, Places
 
 _Vote = TypeVar("_Vote")
 # Typing so few rows is mostly Python's work, which threads cannot share.
@@ -146,14 +146,21 @@ class Table:
 
     def locate(self, rows: Ints) -> str:
         """The rows' places for a message: "lines 12 and 40"."""
+        return str(self._places(rows))
+
+    def described(self, rows: Ints) -> list[Phrase]:
+        """As in "2 rows of orders.csv (lines 12 and 40)"."""
+        return [Count(len(rows)), f" of {self.name} (", self._places(rows), ")"]
+
+    def _places(self, rows: Ints) -> Places:
         if self.origin:
-            return self.origin[0].locate(self.origin[1][rows])
-        noun, places = ("row", rows + 1) if self.lines is None else ("line", self.lines[rows])
-        shown = places[:8].tolist()
+            return self.origin[0]._places(self.origin[1][rows])
+        first = rows[:SHOWN_PLACES]
+        shown = (first + 1 if self.lines is None else self.lines[first]).tolist()
         if self.parts:
-            files = np.searchsorted(np.cumsum([size for _, size in self.parts]), rows[:8], side="right")
+            files = np.searchsorted(np.cumsum([size for _, size in self.parts]), first, side="right")
             shown = [f"{place} of {self.parts[file][0]}" for place, file in zip(shown, files, strict=True)]
-        return f"{noun}{'s' if len(rows) > 1 else ''} {words.listed(shown, 8, len(places))}"
+        return Places(len(rows), "row" if self.lines is None else "line", tuple(shown))
 
     @property
     def spelling(self) -> tuple[str | None, bool | None]:

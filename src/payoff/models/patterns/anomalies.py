@@ -20,6 +20,7 @@ from payoff.models.patterns.anomaly_reasons import Cells, Term, reason
 from payoff.models.patterns.anomaly_terms import Category, Number, Pair, Profile, Relation, Tail
 from payoff.models.patterns.pattern import Applied, PatternModel
 from payoff.tables.column import Column, Field
+from payoff.tables.summing import Count, Phrase, counted
 from payoff.tables.table import Table
 from payoff.tables.write import Rows
 
@@ -126,17 +127,13 @@ class AnomalyModel(PatternModel, frozen=True, kw_only=True):
     def context_findings(self, judged: Judged) -> list[Finding]:
         context, setting, findings = self.context, judged.cells.setting, []
         if context.group and (others := int((setting.groups == len(context.groups)).sum())):
-            message = (
-                f"{context.group.name} is blank, new or too seldom seen in {words.count(others, 'row')}. "
-                "They are compared with the whole history."
-            )
-            findings.append(Finding("unseen-category", message, (context.group.name,)))
+            said: list[Phrase] = [f"{context.group.name} is blank, new or too seldom seen in ", Count(others)]
+            said.append(". They are compared with the whole history.")
+            findings.append(counted("unseen-category", said, (context.group.name,)))
         if context.time and (later := int((setting.times > context.moments[-1]).sum())):
-            message = (
-                f"{context.time.name} is after the end of the history in {words.count(later, 'row')}. They are "
-                "compared with its last level, so run anomalies again once that has moved."
-            )
-            findings.append(Finding("after-history", message, (context.time.name,), routine=True))
+            said = [f"{context.time.name} is after the end of the history in ", Count(later)]
+            said.append(". They are compared with its last level, so run anomalies again once that has moved.")
+            findings.append(counted("after-history", said, (context.time.name,), routine=True))
         return findings
 
     def in_words(self, rows: int, labels: Counter[str]) -> str:
