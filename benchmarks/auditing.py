@@ -26,21 +26,11 @@ def compare(path: Path, target: str, mode: str) -> list[str]:
     ]
 
 
-def growth(sizes: tuple[int, ...]) -> None:
-    rows = []
-    for size in sizes:
-        job = timed(PAYOFF, "audit", wide_file(size), "--target", "y", "--out", WORK / "out")
-        per_million = (f"{job.seconds * 1e6 / size:.2f}", f"{job.megabytes * 1e6 / size:,.0f}")
-        rows.append([f"{size:,}", f"{job.seconds:.2f}", f"{job.megabytes:,.0f}", *per_million])
-    print_table(["Rows of 30 columns", "Seconds", "Peak MB", "Seconds a million", "MB a million"], rows)
-
-
 def run(data: Path, *, in_full: bool = False) -> None:
     """ydata-profiling's minimal mode is its quickest. `in_full` takes its default, which needs many minutes."""
     mode = "default" if in_full else "minimal"
     rows = [compare(data / "telco_churn.csv", "Churn", mode), compare(wide_file(10**6), "y", mode)]
     print_table(["Table", "`audit`", "with `--target`", f"ydata-profiling, {mode}", "skrub"], rows)
-    growth((10**5, 10**6, 10**7 if in_full else 3 * 10**6))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def write_clean_file(path: Path, rows: int) -> None:
     block = pl.DataFrame({**numbers, **levels, "y": random.integers(2, size=_BLOCK)})
     with path.open("wb") as file:
         for start in range(0, rows, _BLOCK):
-            block.with_row_index("id", start).write_csv(file, include_header=not start)
+            block.head(rows - start).with_row_index("id", start).write_csv(file, include_header=not start)
 
 
 def run(data: Path, sizes: tuple[int, ...] = SIZES) -> None:
