@@ -98,3 +98,19 @@ def test_a_header_may_start_like_a_comment(header, tmp_path):
 def test_rows_may_start_like_comments(tmp_path):
     (tmp_path / "table.csv").write_text("# order,store\n# 1001,a\n# 1002,b\nweb 3,a\nweb 4,b\n")
     assert read_table(tmp_path / "table.csv", {}).cells["store"].to_list() == ["a", "b", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "is_joined"),
+    [("order time", ["9:58", "10:41"], True), ("slot", ["9:15", "9:30"], True), ("wait time", ["3:47", "0:12"], False)],
+)
+def test_a_time_of_day_joins_its_date_and_a_length_does_not(name, cells, is_joined):
+    table = read_table(pl.DataFrame({"order date": ["1970-01-02"] * 2, name: cells}), {})
+    moments = read_moments(table, Column("order date", "date"), "item")
+    minutes = [60 * int(cell[:-3]) + int(cell[-2:]) if is_joined else 0 for cell in cells]
+    assert ((moments.values - 1) * 1440).round().tolist() == minutes
+
+
+def test_steps_in_the_ten_thousands_are_not_dates():
+    table = read_table(pl.DataFrame({"step": [12_001, 12_002]}), {})
+    assert not read_moments(table, Column("step", "date"), "item").is_dated

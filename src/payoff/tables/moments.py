@@ -1,5 +1,6 @@
 """When each event of a log happened."""
 
+import re
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -7,15 +8,20 @@ import polars as pl
 
 from payoff.arrays import Floats
 from payoff.findings import Finding
-from payoff.tables.column import Column, Field
+from payoff.tables.column import Column, Field, looked_up
 from payoff.tables.dates import LIKELY_SERIALS, SECONDS_A_DAY, spell_dates
 from payoff.tables.identifiers import is_named_as_date, name_words
+from payoff.tables.kinds import glance
+from payoff.tables.numbers import plain_numbers
 from payoff.tables.table import Table
 
 # 1980 to 2099.
 _UNIX_DAYS = (3_652, 47_482)
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "ts", "epoch", "at", "when"}
-_CLOCK = r"^\s*\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([aApP][mM])?\s*$"
+_CLOCK_WORDS = {"time", "hour", "clock", "of", "day"}
+_CLOCK = re.compile(r"\s*\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([aApP][mM])?\s*$")
+_SLOT = re.compile(r"\s*\d+:\d[05](:00)?(?!:)")
+MOST_STEPS = 1e7
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Moments:
 
 def read_dates(table: Table, column: Column) -> Field:
     """Logs that programs write often count from 1970, in seconds or anything finer."""
-    cells = table.cells.get_column(table.resolve(column.name)).alias("cell")
+    cells = _cells(table, column.name)
     if not cells.dtype.is_temporal():
         counts = cells.cast(pl.Float64, strict=False)
         for a_second in (1, 1e3, 1e6, 1e9):
@@ -42,24 +48,42 @@ def read_dates(table: Table, column: Column) -> Field:
 def read_moments(table: Table, column: Column, taken: str) -> Moments:
     """A date and a time of day in two columns are one moment, whichever is named. `taken` is neither."""
     name = table.resolve(column.name)
-    others = [other for other in table.names if other not in (name, taken)]
     if column.order:
         return Moments(table.typed_as(column).numbers(), False)
     notes: tuple[Finding, ...] = ()
     if (alone := _clock(table, name)) is not None:
-        days = [other for other in others if is_named_as_date(other) and table.typed(other).kind == "date"]
-        pairs = [(other, table.typed(other).numbers() + alone) for other in days]
+        others = [other for other in table.names if other not in (name, taken) and is_named_as_date(other)]
+        days = [table.typed(other) for other in others if table.typed(other).kind == "date"]
+        beside = (days[0].numbers(), _joined(name, days[0].name)) if len(days) == 1 else None
     else:
-        field = _dates_or_numbers(table, column)
+        field = dates_or_numbers(table, column)
         alone, notes = field.numbers(), field.findings
         if field.kind == "number":
             return Moments(alone, False, notes)
-        clocks = [other for other in others if other.lower() in ("time", "hour") and not (alone % 1 > 0).any()]
-        pairs = [(other, alone + clock) for other in clocks if (clock := _clock(table, other)) is not None]
-    if len(pairs) != 1:
-        return Moments(alone, True, notes)
-    other, moments = pairs[0]
-    return Moments(moments, True, (*notes, Finding("time", f"Read {name} and {other} as one time.", routine=True)))
+        beside = None if (alone % 1 > 0).any() else time_of_day(table, name, taken)
+    return Moments(alone, True, notes) if beside is None else Moments(alone + beside[0], True, (*notes, beside[1]))
+
+
+def time_of_day(table: Table, date: str, taken: str | None = None) -> tuple[Floats, Finding] | None:
+    """The times that go with these dates, if just one column's name, or else its round minutes, show it to hold them.
+
+    A length of 3:45 is written in the same way.
+    """
+    clocks = {other: sample for other in table.names if other != taken and (sample := _clocks(table, other))}
+    usual = {*_CLOCK_WORDS, *name_words(date)}
+    found = [other for other in clocks if usual.issuperset(name_words(other)) and other != date] or [
+        other for other, sample in clocks.items() if _are_slots(sample)
+    ]
+    times = _clock(table, found[0]) if len(found) == 1 else None
+    return None if times is None else (times, _joined(date, found[0]))
+
+
+def _are_slots(clocks: list[str]) -> bool:
+    return all(map(_SLOT.match, clocks)) and max(int(clock.partition(":")[0]) for clock in clocks) in range(7, 25)
+
+
+def _joined(name: str, other: str) -> Finding:
+    return Finding("time", f"Read {name} and {other} as one time.", routine=True)
 
 
 def holds_times(table: Table, name: str) -> bool:
@@ -69,22 +93,40 @@ def holds_times(table: Table, name: str) -> bool:
     return table.typed(name).kind == "date"
 
 
-def _dates_or_numbers(table: Table, column: Column) -> Field:
+def dates_or_numbers(table: Table, column: Column) -> Field:
+    """Numbers, such as years or steps, are dates only as seconds since 1970 or a spreadsheet's days."""
     # A table reports the unreadable cells of every reading, so these are tried on a copy.
     table = replace(table)
     dates = read_dates(table, msgspec.structs.replace(column, kind="date"))
+    cells, as_numbers = _cells(table, column.name), msgspec.structs.replace(column, kind="number")
+    plain = None if cells.dtype.is_temporal() else plain_numbers(cells)
+    if plain is not None and (plain.abs() < MOST_STEPS).all() and not plain.is_between(*LIKELY_SERIALS).all():
+        return table.typed_as(as_numbers)
     if not (undated := dates.values.null_count()):
         return dates
-    numbers = table.typed_as(msgspec.structs.replace(column, kind="number"))
+    numbers = table.typed_as(as_numbers)
     # Of steps that are counted into the ten thousands, the later ones pass for a spreadsheet's day numbers.
     may_be_steps = undated > len(table) / 10 or not (numbers.values > 2 * LIKELY_SERIALS[1]).any()
     return numbers if may_be_steps and numbers.values.null_count() < undated else dates
 
 
+def _cells(table: Table, name: str) -> pl.Series:
+    return table.cells.get_column(table.resolve(name)).alias("cell")
+
+
+def _clocks(table: Table, name: str) -> list[str]:
+    """A glance at the column's times of day, if it mostly holds them."""
+    sample = glance(table.stored.get_column(name).alias("cell")).cast(pl.String).to_list()
+    clocks = list(filter(_CLOCK.match, sample))
+    return clocks if len(clocks) > len(sample) / 2 else []
+
+
 def _clock(table: Table, name: str) -> Floats | None:
     """A column of times of day, as parts of a day."""
-    cells = table.cells.get_column(name).alias("cell")
-    head = cells.head(1000).cast(pl.String)
-    if head.str.contains(_CLOCK).sum() <= head.count() / 2:
+    if not _clocks(table, name):
         return None
-    return spell_dates("1970-01-01 " + cells.cast(pl.String).str.strip_chars()).by_order[False].to_numpy()
+    cells = _cells(table, name).cast(pl.String)
+    distinct = cells.drop_nulls().unique()
+    return looked_up(
+        cells, distinct, spell_dates("1970-01-01 " + distinct.str.strip_chars()).by_order[False]
+    ).to_numpy()

@@ -10,12 +10,10 @@ from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.methods.forecasting.calendar import DAY, HOUR
 from payoff.tables.column import Column, Field
-from payoff.tables.dates import LIKELY_SERIALS, native_days, spell_dates
-from payoff.tables.kinds import glance
-from payoff.tables.moments import read_dates
+from payoff.tables.dates import native_days
+from payoff.tables.moments import MOST_STEPS, dates_or_numbers, time_of_day
 from payoff.tables.table import Table
 
-_CLOCK = r"(?i)^\s*\d{1,2}:\d{2}(:\d{2}(\.\d+)?)?\s*([ap]m)?\s*$"
 _MOST_LEVELS = 12
 
 
@@ -112,13 +110,12 @@ def _moments(table: Table, name: str) -> tuple[Floats, bool, list[Finding]]:
     field = table.typed(name)
     days = field.values if field.kind == "date" else _coded_days(table.typed_as(Column(name, "id")).values)
     if days is None:
-        numbers = table.typed_as(Column(name, "number")).numbers()
-        seen = numbers[~np.isnan(numbers)]
-        # A spreadsheet's day numbers are dates, and so are seconds since 1970.
-        serials = ((LIKELY_SERIALS[0] < seen) & (seen < LIKELY_SERIALS[1])).all()
-        if len(seen) > len(table) / 2 and (seen % 1 == 0).all() and np.abs(seen).max() < 1e7 and not serials:
-            return numbers, False, []
-        days = read_dates(table, Column(name, "date")).values
+        field = dates_or_numbers(table, Column(name, "date"))
+        days = field.values
+        if field.kind == "number":
+            if days.count() > len(table) / 2 and ((days % 1 == 0) & (days.abs() < MOST_STEPS)).all():
+                return field.numbers(), False, []
+            days = days.clear()
     if days.count() <= len(table) / 2:
         raise InputError(f"--time {name} must hold dates, such as 2024-12-31, or whole numbers that count periods.")
     seconds = np.round(days.to_numpy() * DAY)
@@ -126,11 +123,9 @@ def _moments(table: Table, name: str) -> tuple[Floats, bool, list[Finding]]:
     if times.tolist() == [0, DAY - HOUR]:
         # Midnights, some of which summer time has moved into the day before.
         return np.round(seconds / DAY) * DAY, True, []
-    if times.any() or days.n_unique() == len(days) or (clock := _clock(table)) is None:
+    if times.any() or days.n_unique() == len(days) or (clock := time_of_day(table, name)) is None:
         return seconds, True, []
-    into_day = spell_dates("1970-01-01 " + table.cells.get_column(clock).cast(pl.String)).by_order[True].fill_null(0)
-    note = Finding("time-of-day", f"The time of day was taken from {clock}.", (name, clock), routine=True)
-    return seconds + np.round(into_day.to_numpy() * DAY), True, [note]
+    return seconds + np.round(np.nan_to_num(clock[0]) * DAY), True, [clock[1]]
 
 
 def _coded_days(cells: pl.Series) -> pl.Series | None:
@@ -143,11 +138,3 @@ def _coded_days(cells: pl.Series) -> pl.Series | None:
     if cells.str.contains(r"^(19|20)\d\dW?(0[1-9]|[1-4]\d|5[0-3])$").all():
         return native_days((cells.str.replace("W", "") + "-1").str.to_date("%G%V-%u", strict=False))
     return None
-
-
-def _clock(table: Table) -> str | None:
-    """The one column that holds times of day."""
-    texts = (cells for cells in table.cells if cells.dtype in (pl.String, pl.Time))
-    samples = {cells.name: glance(cells.alias("cell").cast(pl.String)) for cells in texts}
-    clocks = [name for name, sample in samples.items() if len(sample) and sample.str.contains(_CLOCK).all()]
-    return clocks[0] if len(clocks) == 1 else None
