@@ -177,3 +177,8 @@ def test_bad_options_are_refused_before_any_request(site, options):
     with pytest.raises(InputError):
         follow(site, **options)
     assert site.seen == []
+
+
+def test_the_command_line_shows_an_address_that_a_colon_follows(site, cli):
+    site.pages["/shop"] = "<p>Nothing here</p>"
+    assert f"{site.url}/shop: there is no table" in cli("scrape", f"{site.url}/shop", "--wait", 0).err

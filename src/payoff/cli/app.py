@@ -61,7 +61,7 @@ def run(arguments: Sequence[str]) -> int:
         command = f" {arguments[0]}" if arguments and arguments[0] in QUESTIONS else ""
         remedy = f" See `payoff{command} --help`." if isinstance(error, CycloptsError) else ""
         # The parser repeats what was typed, which may be an address with a password.
-        message = re.sub(r"\w[\w+.-]+://\S+", lambda address: without_secrets(address[0]), str(error))
+        message = re.sub(r"\w[\w+.-]+://\S*[^\s:.,]", lambda address: without_secrets(address[0]), str(error))
         print(f"Error: {printable(message)}{remedy}", file=sys.stderr)
         return BAD_INPUT
     return status or 0
