@@ -269,3 +269,9 @@ def test_a_diamond_holds_the_points_near_its_middle(seed):
     points = np.random.default_rng(seed).uniform(-1.2, 1.2, (200, 2))
     diamond = Rings(np.array([[1.0, 0], [0, 1], [-1, 0], [0, -1]]), np.array([4]), np.array([0]), np.array([False]))
     assert ((enclosing_shapes(diamond, points) == 0) == (np.abs(points).sum(1) < 1)).all()
+
+
+def test_without_an_id_the_column_that_names_regions_is_suggested(tmp_path):
+    table = pl.DataFrame({"n": [6, 1], "team": ["a", "b"], "place": ["tiny", "Cote d'Or"]})
+    with pytest.raises(payoff.InputError, match="Try --id place"):
+        payoff.map(table, shapefile(tmp_path))

@@ -192,3 +192,9 @@ def test_columns_that_a_query_leaves_alone_are_not_typed():
     table = pl.DataFrame({"shop": ["a", "b"], "day": ["01/02/2024", "03/04/2024"]})
     assert not payoff.query("SELECT shop, count(*) FROM t1 GROUP BY 1", table).findings
     assert payoff.query("SELECT day FROM t1", table).findings
+
+
+def test_a_cross_table_has_one_number_of_decimals():
+    frame = pl.DataFrame({"a": ["n", "n"], "b": ["x", "y"], "paid": [0.054, 12.3]})
+    shown = str(payoff.query("SELECT a, b, sum(paid) FROM t1 GROUP BY ALL", frame, pivot=True))
+    assert ["n", "0.05", "12.30", "12.35"] in map(str.split, shown.splitlines())

@@ -137,7 +137,7 @@ def test_awkward_names_and_arithmetic_amounts():
         ({"as_of": "03/04/2024"}, "not a clear date"),
         ({"time": "aisle"}, "column of dates"),
         ({"amount": "aisle"}, "column of numbers"),
-        ({"id": None}, "needs --id"),
+        ({"id": None}, "needs --id.*Try --id"),
     ],
 )
 def test_refusals_name_the_remedy(options, remedy):

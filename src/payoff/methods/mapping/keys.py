@@ -9,6 +9,8 @@ import polars as pl
 from payoff import words
 from payoff.errors import InputError, suggest
 from payoff.tables.formats.shapes import Shapes
+from payoff.tables.kinds import glance
+from payoff.tables.table import Table
 
 _WHOLE_NUMBER = re.compile(r"0*(\d+?)(\.0*)?")
 _EXPONENT = re.compile(r"\d(\.\d+)?e\+\d\d")
@@ -50,6 +52,14 @@ def loosely(key: str) -> str:
         key = f"{float(key):.15g}"
     number = _WHOLE_NUMBER.fullmatch(key)
     return number[1] if number else key
+
+
+def naming_regions(table: Table, shapes: Shapes) -> str | None:
+    """The column of words that has the most of the shapes' own. Numbers would match by chance."""
+    known = {loosely(key) for field in shapes.fields for key in as_keys(field).drop_nulls() if not key.isdigit()}
+    labels = (field for field in table.fields() if field.kind in ("id", "category"))
+    found = {field.name: len(known.intersection(map(loosely, glance(field.values)))) for field in labels}
+    return max(found, key=found.__getitem__) if any(found.values()) else None
 
 
 def key_field(shapes: Shapes, given: str) -> str:

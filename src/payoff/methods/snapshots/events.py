@@ -65,7 +65,9 @@ def read_events(table: Table, entity: str | None, time: str | None, amount: str 
 
 
 def _candidates(table: Table) -> str:
-    ids = (field.name for field in table.fields() if field.kind == "id")
+    labels = [field for field in table.fields() if field.kind in ("id", "category")]
+    # An entity is on several rows, and there are many.
+    ids = (each.name for each in sorted(labels, key=lambda each: -each.distinct) if 1 < each.distinct < len(table))
     if (time := guess_column(table, "time")) and (entity := guess_column(table, "id") or next(ids, None)):
         return f"Try {words.flag('id', entity)} {words.flag('time', time)}."
     return f"The columns are {words.listed(table.names, 25)}."

@@ -1,6 +1,7 @@
 import os
 from typing import Annotated, Unpack
 
+from payoff import words
 from payoff.errors import InputError
 from payoff.options import Output, Place, Reading, Source
 from payoff.progress import progress_bar
@@ -30,6 +31,7 @@ def map(table: Source, shapes: Place | None = None, **options: Unpack[MapOptions
 
     Example: payoff map sales.csv states.shp --id state --column revenue --out sales-map
     """
+    from payoff.methods.mapping.keys import naming_regions
     from payoff.methods.mapping.places import columns_named_as, find_places
     from payoff.methods.mapping.regions import join_points, join_regions
     from payoff.methods.mapping.values import choose_values
@@ -54,7 +56,11 @@ def map(table: Source, shapes: Place | None = None, **options: Unpack[MapOptions
                 joined = join_regions(rows, options["id"], shown, outlines, options.get("key"))
                 return present_regions(rows, outlines, shown, joined, options)
             if not columns_named_as(rows, "latitude"):
-                raise InputError("name the column that holds each row's region with --id, or plot with --latitude.")
+                likely = naming_regions(rows, outlines)
+                raise InputError(
+                    "name the column that holds each row's region with --id, or plot with --latitude."
+                    + (f" Try {words.flag('id', likely)}." if likely else "")
+                )
         if "key" in options and not options.get("shade"):
             raise InputError("--key is for regions, and these would be points. Give SHAPES and --id or --shade.")
         places = find_places(rows, options.get("latitude"), options.get("longitude"), options.get("id"))

@@ -75,7 +75,10 @@ def _sheet(answer: pl.DataFrame, most_rows: int, most_columns: int, longest: tup
         [*range(min(size, most) - totals), *[size - 1] * totals]
         for size, most in ((answer.height, most_rows), (answer.width, most_columns))
     )
-    cells = [_written(answer.to_series(place).alias("cell").gather(rows), longest[1], totals) for place in columns]
+    shown = [answer.to_series(place).alias("cell").gather(rows) for place in columns]
+    # A cross-table's cells are all one figure, so they share its decimals.
+    shared = _decimals(shown) if totals else None
+    cells = [_written(each, shared or _decimals([each]), longest[1], totals) for each in shown]
     cuts = [
         f"{len(kept):,} of {whole:,} {noun}"
         for kept, whole, noun in ((rows, answer.height, "rows"), (columns, answer.width, "columns"))
@@ -86,13 +89,17 @@ def _sheet(answer: pl.DataFrame, most_rows: int, most_columns: int, longest: tup
     return Sheet("", sentence, header, list(zip(*cells, strict=True)), len(rows) - 1 if totals else None)
 
 
-def _written(cells: pl.Series, longest: int, are_figures: bool) -> list[str]:
+def _decimals(columns: list[pl.Series]) -> int:
+    """Three digits of a column's smallest figure, or of the usual figure of several."""
+    sizes = [abs(value) for cells in columns if cells.dtype.is_float() for value in cells if value]
+    sizes = sorted(filter(math.isfinite, sizes)) or [1]
+    size = sizes[len(sizes) // 2 if len(columns) > 1 else 0]
+    return min(max(2, 2 - math.floor(math.log10(size))), 10)
+
+
+def _written(cells: pl.Series, decimals: int, longest: int, are_figures: bool) -> list[str]:
     """A plain query's whole numbers may be years or identifiers, so they get no separators."""
-    pattern = "," if are_figures and cells.dtype.is_integer() else ""
-    if cells.dtype.is_float():
-        smallest = min((abs(value) for value in cells if value and math.isfinite(value)), default=1)
-        wanted = min(max(2, 2 - math.floor(math.log10(smallest))), 10)
-        pattern = f",.{wanted}f"
+    pattern = f",.{decimals}f" if cells.dtype.is_float() else "," * (are_figures and cells.dtype.is_integer())
     return [
         "" if value is None else format(value, pattern) if pattern else words.shortened(str(value), longest)
         for value in cells

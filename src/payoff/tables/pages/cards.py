@@ -90,7 +90,8 @@ def cards_frame(cards: list[Card]) -> pl.DataFrame:
             columns[key][row].append(value)
     kept: list[tuple[str, tuple[str | None, ...]]] = []
     check_shape("the selection", len(cards), len(columns))
-    for (name, kind), values in columns.items():
+    # Addresses are long, and would crowd the words out of a first look.
+    for (name, kind), values in sorted(columns.items(), key=lambda column: column[0][1] in ("link", "image", "img")):
         for cells in _split(values, len(cards)):
             filled = set(cells) - {None}
             is_label = len(filled) == 1 and str(min(filled, key=str)).endswith(":")
