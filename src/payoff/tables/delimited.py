@@ -28,6 +28,8 @@ _SAMPLE_RECORDS = 200
 _NUMBER_WITH_COMMA = re.compile(r"(?<![\d.,])\d+(\.\d{3})*,\d+(?![\d.,])")
 _COMMENTS = re.compile(r"([#%]+( .*)?\r?\n){1,100}(?=[^#%])")
 _BATCH_CELLS = 1_000_000
+# Bytes to compare at once, which stay in the processor's cache.
+_STEP = 2**18
 
 # The line that a record starts on, and its fields.
 Record = tuple[int, list[str]]
@@ -41,7 +43,13 @@ def read_delimited(name: str, data: bytes, separator: str | None, has_header: bo
 
 
 def with_line_feeds(data: bytes) -> bytes:
-    return re.sub(rb"\r+\n?", b"\n", data) if b"\r" in data and re.search(rb"\r(?!\n)", data) else data
+    return re.sub(rb"\r+\n?", b"\n", data) if b"\r" in data and _has_lone_return(data) else data
+
+
+def _has_lone_return(data: bytes) -> bool:
+    body = np.frombuffer(data, np.uint8)
+    parts = (body[at : at + _STEP + 1] for at in range(0, len(body), _STEP))
+    return data.endswith(b"\r") or any(((part[:-1] == ord("\r")) & (part[1:] != ord("\n"))).any() for part in parts)
 
 
 def split_text(name: str, data: bytes, separator: str | None) -> tuple[Grid, Ints, str]:
@@ -227,8 +235,7 @@ def _has_long_line(data: bytes) -> bool:
 
 
 def _count(body: np.ndarray, character: str) -> int:
-    step = 2**18
-    return sum(int(np.count_nonzero(body[at : at + step] == ord(character))) for at in range(0, len(body), step))
+    return sum(int(np.count_nonzero(body[at : at + _STEP] == ord(character))) for at in range(0, len(body), _STEP))
 
 
 def _split_carefully(
