@@ -2,6 +2,7 @@ from typing import Annotated, Unpack
 
 from payoff.errors import InputError
 from payoff.options import Output, Reading, Source
+from payoff.progress import progress_bar
 from payoff.questions.question import question
 from payoff.results.result import Result
 
@@ -33,7 +34,10 @@ def query(sql: str, *table: Source, **options: Unpack[QueryOptions]) -> Result:
     if not isinstance(sql, str):
         raise InputError('the SQL comes first, as text: query("SELECT * FROM t1", frame).')
     sources = name_sources(table)
-    tables = read_tables(sources, options)
-    with sealed_database(tables, sql) as database:
-        answer, pivoted = cross_table(database, sql) if options.get("pivot") else (run_select(database, sql), [])
+    with progress_bar() as progress:
+        progress("Reading the tables", 0.1)
+        tables = read_tables(sources, options)
+        progress("Running the query", 0.6)
+        with sealed_database(tables, sql) as database:
+            answer, pivoted = cross_table(database, sql) if options.get("pivot") else (run_select(database, sql), [])
     return present_answer(answer, pivoted, tables, sources.values(), is_written="out" in options or "rows" in options)

@@ -37,7 +37,7 @@ def present_answer(
             "Each total is that figure worked out afresh over all the rows behind it."
         )
     shown = _terminal_sheet(answer, totals=bool(pivoted))
-    on_page = _sheet(answer, _PAGE_ROWS, _PAGE_COLUMNS, (150, 150), totals=bool(pivoted))
+    on_page = page_sheet(answer, _PAGE_ROWS, totals=bool(pivoted))
     first = answer.head(_PAGE_ROWS).rows()
     return Result(
         headline=headline,
@@ -53,6 +53,10 @@ def present_answer(
         page=lambda: Page(lead=[on_page], holds_rows=True),
         inputs=[Path(source).expanduser() for source in sources if isinstance(source, str | os.PathLike)],
     )
+
+
+def page_sheet(answer: pl.DataFrame, most_rows: int, *, totals: bool = False) -> Sheet:
+    return _sheet(answer, most_rows, _PAGE_COLUMNS, (150, 150), totals=totals)
 
 
 def _plain(value: object) -> object:

@@ -12,12 +12,12 @@ from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.scraping.crawl import Crawl
-from payoff.questions.data.query_presenting import present_answer
+from payoff.questions.data.query_presenting import page_sheet, present_answer
 from payoff.results.page import Page, Section, sheet
 from payoff.results.result import Result
 from payoff.tables.write import Rows
 
-_MOST_LISTED = 20
+_FIRST_ROWS, _MOST_LISTED = 12, 20
 
 
 def present_crawl(crawl: Crawl, *, follow: bool, written: Path | None) -> Result:
@@ -54,6 +54,8 @@ def present_crawl(crawl: Crawl, *, follow: bool, written: Path | None) -> Result
             "Fetched": lambda each: "unchanged" if each[1].is_unchanged else "afresh",
         },
     )
+    # Few enough that a warning of missing rows is seen below them.
+    first_rows = page_sheet(table.stored, _FIRST_ROWS)
     size = f"{words.count(len(table), 'row')} and {words.count(len(table.names), 'column')}"
     source = first if len(crawl.pages) == 1 else f"{len(crawl.pages):,} pages, starting at {first}"
     return replace(
@@ -68,7 +70,7 @@ def present_crawl(crawl: Crawl, *, follow: bool, written: Path | None) -> Result
         next_step=f"Next: payoff audit {shlex.quote(str(written))}"
         if written
         else "Next: add --rows rows.csv to save them.",
-        page=lambda: Page(lead=shown.page().lead, sections=[Section("Sources", [*choices, pages])], holds_rows=True),
+        page=lambda: Page(lead=[first_rows], sections=[Section("Sources", [*choices, pages])], holds_rows=True),
     )
 
 

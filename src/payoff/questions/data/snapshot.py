@@ -1,6 +1,7 @@
 from typing import Annotated, Unpack
 
 from payoff.options import Amount, Names, Output, Reading, Source, names
+from payoff.progress import progress_bar
 from payoff.questions.question import question
 from payoff.results.result import Result
 
@@ -34,11 +35,14 @@ def snapshot(events: Source, **options: Unpack[SnapshotOptions]) -> Result:
     from payoff.questions.data.snapshot_presenting import present_snapshot
     from payoff.tables.read import read_table
 
-    table = read_table(events, options)
-    ignored = [table.resolve(name, "--ignore") for name in names(options, "ignore")]
-    log = read_events(table, options.get("id"), options.get("time"), options.get("amount"))
     as_of = options.get("as_of", ())
     # From Python, a date may come as a date.
     dates = [str(date) for date in (as_of if isinstance(as_of, list | tuple) else [as_of])]
-    schedule = plan_schedule(log.day, dates, options.get("horizon"))
-    return present_snapshot(stack_snapshots(log, schedule, ignored), options)
+    with progress_bar() as progress:
+        progress("Reading the log", 0.1)
+        table = read_table(events, options)
+        ignored = [table.resolve(name, "--ignore") for name in names(options, "ignore")]
+        log = read_events(table, options.get("id"), options.get("time"), options.get("amount"))
+        progress("Summing up the events", 0.5)
+        stack = stack_snapshots(log, plan_schedule(log.day, dates, options.get("horizon")), ignored)
+    return present_snapshot(stack, options)
