@@ -9,6 +9,7 @@ from payoff.arrays import Floats, Ints, Mask
 from payoff.measures.intervals import Estimate, Sampling, interval, standard_error
 
 _RIDGE = 3
+_MOST_STEPS, _SETTLED = 30, 1e-9
 
 
 def weighted_gap(
@@ -30,23 +31,39 @@ def tilted(weights: Floats, terms: Sequence[Floats], wanted: Floats) -> Floats:
 
     The tilt is kept mild, so a mean that is out of reach, or known only from a few rows, is approached and not met.
     """
-    from scipy.optimize import minimize
-    from scipy.special import logsumexp
-
     rows, stacked = np.flatnonzero(weights), np.array(terms)
     stacked -= np.average(stacked, axis=1, weights=wanted)[:, None]
     spreads = np.sqrt(np.average(stacked**2, axis=1, weights=weights / weights.sum() + wanted / wanted.sum()))
     distances = (stacked[:, rows] / np.maximum(spreads, 1e-9 * np.ptp(stacked, axis=1) + 1e-300)[:, None]).clip(-10, 10)
     logs, ridge = np.log(weights[rows]), _RIDGE / min(effective_rows(weights), effective_rows(wanted))
 
-    def loss(slopes: Floats) -> tuple[float, Floats]:
-        total = logsumexp(raised := logs + slopes @ distances)
-        return total + ridge * slopes @ slopes / 2, distances @ np.exp(raised - total) + ridge * slopes
-
-    slopes = minimize(loss, np.zeros(len(terms)), jac=True, bounds=[(-1, 1)] * len(terms)).x
     balanced = np.zeros(len(weights))
-    balanced[rows] = np.exp(logs + slopes @ distances)
+    balanced[rows] = np.exp(logs + _tilt(logs, distances, ridge) @ distances)
     return balanced
+
+
+def _tilt(logs: Floats, distances: Floats, ridge: float) -> Floats:
+    """The slopes from -1 to 1 with the least loss, by Newton's method. It runs in less time than SciPy imports."""
+
+    def loss_and_shares(slopes: Floats) -> tuple[float, Floats]:
+        masses = np.exp((raised := logs + slopes @ distances) - raised.max())
+        return raised.max() + np.log(masses.sum()) + ridge * slopes @ slopes / 2, masses / masses.sum()
+
+    loss, shares = loss_and_shares(slopes := np.zeros(len(distances)))
+    for _ in range(_MOST_STEPS):
+        gaps, step = distances @ shares, np.zeros(len(slopes))
+        gradient = gaps + ridge * slopes
+        free = (np.abs(slopes) < 1) | (gradient * slopes > 0)
+        curvature = (distances * shares) @ distances.T - np.outer(gaps, gaps) + ridge * np.eye(len(slopes))
+        step[free] = np.linalg.solve(curvature[free][:, free], gradient[free])
+        for length in 0.5 ** np.arange(_MOST_STEPS):
+            reached, shares = loss_and_shares(tried := (slopes - length * step).clip(-1, 1))
+            if reached <= loss + _SETTLED:
+                break
+        slopes, gain, loss = tried, loss - reached, reached
+        if gain < _SETTLED:
+            break
+    return slopes
 
 
 def effective_rows(weights: Floats) -> float:

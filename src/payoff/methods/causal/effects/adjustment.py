@@ -1,7 +1,7 @@
 """Compare treated rows with untreated rows like them, by a model of the treatment and one of the outcome."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.encoding import fit_encoder
-from payoff.learning.learners.blends import BLEND
-from payoff.learning.lessons import Examples
+from payoff.learning.learners import boosting, piecewise
+from payoff.learning.lessons import Contestant, Examples
 from payoff.learning.level_rates import coded_features
 from payoff.learning.problem import task_of
 from payoff.learning.race import Course, run_race
@@ -29,8 +29,9 @@ FEWEST_ROWS = 20
 _LONELY_ODDS = 30
 _MOST_LONELY, _MOST_LONELY_FOR_ALL = 0.25, 0.02
 FAIR_GAP = 0.25
-# On a small table the luck of the folds moves the estimate, so predictions are averaged over several deals.
-_DEALS, _MOST_REDEALT = 3, 30_000
+# With few rows on a side the luck of the folds moves the estimate, so predictions are averaged over several deals.
+_DEALS, _FEW_ON_A_SIDE = 3, 1000
+_SMALL_TABLE = 30_000
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,18 @@ def adjust(study: Study, executor: Executor) -> Adjustment:
     _check_separation(study)
     encoder = fit_encoder(study.rows, study.control_fields(), logs=False)
     features = encoder.encode(study.rows)
-    seeds = random_stream(study.seed, "deals").integers(2**31, size=_DEALS if len(treated) <= _MOST_REDEALT else 1)
+    is_small = len(treated) <= _SMALL_TABLE
+    is_redealt = is_small and np.bincount(treated).min() <= _FEW_ON_A_SIDE
+    seeds = random_stream(study.seed, "deals").integers(2**31, size=_DEALS if is_redealt else 1)
+    # The weighting mends the models' small errors, so slower boosting would not move the estimate.
+    trees = replace(boosting.LEARNER, settings={"pace": 2.5, "border_count": 64, "depth": 4 if is_small else 6})
+    blend = Contestant("blend", (trees, piecewise.LEARNER))
     deals = {seed: shuffled_splits(treated.astype(int), groups, seed) for seed in seeds.tolist()}
 
     def held_out(task: Task, truth: Floats, teachers: Mask) -> Floats:
         examples = Examples(features, truth, 1.0 * teachers)
         courses = [Course(task, examples, deal, seed, groups, coded_features(encoder)) for seed, deal in deals.items()]
-        raw = np.mean([run_race(course, BLEND, executor).held_out for course in courses], axis=0)
+        raw = np.mean([run_race(course, blend, executor).held_out for course in courses], axis=0)
         return sigmoid(raw) if isinstance(task, Binary) else raw
 
     propensity = held_out(Binary(), 1.0 * treated, np.ones(len(treated), bool)).clip(1e-9, 1 - 1e-9)

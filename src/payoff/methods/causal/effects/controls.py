@@ -59,6 +59,11 @@ def choose_controls(
     return names, tuple(find_leaks(chosen, target, [])) if chosen else ()
 
 
+def filled(field: Field) -> Floats:
+    """A number, with its mean for a blank."""
+    return field.values.fill_null(strategy="mean").to_numpy()
+
+
 def linear_terms(fields: Sequence[Field], rows: int) -> Floats:
     """A number as it is, with its blanks marked; a category as a column of 0 and 1 for each level but one."""
     widths = [1 if field.is_numeric else field.distinct for field in fields]
@@ -72,7 +77,6 @@ def linear_terms(fields: Sequence[Field], rows: int) -> Floats:
     for field in fields:
         if not field.is_numeric:
             terms.append(field.codes[:, None] == np.unique(field.codes)[1:])
-        elif field.distinct:
-            blank = field.blanks()
-            terms += [np.where(blank, np.nanmean(field.numbers()), field.numbers()), *[blank] * int(blank.any())]
+        elif field.values.count():
+            terms += [filled(field), *[field.blanks()] * field.values.has_nulls()]
     return np.column_stack(terms)
