@@ -35,19 +35,30 @@ class Controls:
     """Takes an intercept and some columns out of any other. Columns that repeat others are harmless."""
 
     def __init__(self, columns: Floats, groups: Ints | None = None, weights: Floats | None = None) -> None:
-        self.roots = np.ones(len(columns)) if weights is None else np.sqrt(weights)
+        self.rows, self.roots = len(columns), None if weights is None else np.sqrt(weights)
         self.groups = None if groups is None else np.unique(groups, return_inverse=True)[1]
-        self.basis = _basis(np.column_stack([self.roots, (columns - columns[:1]) * self.roots[:, None]]))
+        terms = np.ones((self.rows, 1 + columns.shape[1]), order="F")
+        np.subtract(columns, columns[:1], out=terms[:, 1:])
+        self.basis = _basis(terms if self.roots is None else terms * self.roots[:, None])
 
     def rest(self, values: Floats) -> Floats:
         """What the controls leave unexplained of a column, or of each of several, times the weights' roots."""
-        scaled = ((values - values[:1]).T * self.roots).T
-        rest = scaled - self.basis @ (self.basis.T @ scaled)
-        return rest * (np.linalg.norm(rest, axis=0) > _NEGLIGIBLE * np.linalg.norm(scaled, axis=0))
+        rest = np.subtract(values, values[:1], dtype=float, order="F").reshape(self.rows, -1)
+        if self.roots is not None:
+            rest *= self.roots[:, None]
+        before = _lengths(rest)
+        rest -= (rest.T @ self.basis @ self.basis.T).T
+        rest[:, _lengths(rest) <= _NEGLIGIBLE * before] = 0
+        return rest.reshape(values.shape)
 
     @property
     def units(self) -> int:
-        return len(self.roots) if self.groups is None else int(self.groups.max()) + 1
+        return self.rows if self.groups is None else int(self.groups.max()) + 1
+
+    @property
+    def degrees(self) -> int:
+        """The freedom left to one slope."""
+        return self.units - 1 - (self.basis.shape[1] if self.groups is None else 0)
 
     def covariance(self, scores: Floats, terms: int) -> Floats:
         """Of the totals of these columns: HC1, or CR1 with groups. `terms` were fitted beside the controls."""
@@ -63,14 +74,13 @@ class Controls:
         moved = cause
         if instruments is not None:
             levers = _basis(self.rest(instruments))
-            moved = levers @ (levers.T @ cause)
+            moved = levers.dot(cause @ levers)
         if not moved.any():
             return Coefficient(np.nan, np.nan, 1)
         pull = moved / (moved @ cause)
         value = float(pull @ outcome)
         variance = self.covariance((pull * (outcome - value * cause))[:, None], 1)[0, 0]
-        degrees = self.units - 1 - (self.basis.shape[1] if self.groups is None else 0)
-        return Coefficient(value, float(np.sqrt(variance)), degrees)
+        return Coefficient(value, float(np.sqrt(variance)), self.degrees)
 
     def strength(self, cause: Floats, instruments: Floats) -> float:
         """The first stage's effective F (Montiel Olea and Pflueger). With one instrument it is the robust F."""
@@ -78,16 +88,16 @@ class Controls:
         slopes = levers.T @ cause
         if not slopes.any():
             return 0.0
-        noise = np.trace(self.covariance(levers * (cause - levers @ slopes)[:, None], len(slopes)))
+        noise = np.trace(self.covariance(levers * (cause - levers.dot(slopes))[:, None], len(slopes)))
         return float(slopes @ slopes / noise) if noise > _NEGLIGIBLE**2 * (slopes @ slopes) else np.inf
 
     def anderson_rubin(self, outcome: Floats, cause: Floats, instrument: Floats) -> Estimate | None:
         """The effects that one instrument does not reject, however weak it is. None if they are unbounded."""
-        lever, both = self.rest(instrument), self.rest(np.column_stack([outcome, cause]))
+        lever, both = self.rest(instrument), self.rest(np.array([outcome, cause]).T)
         pull = lever / (lever @ lever)
         slopes = pull @ both
-        noise = self.covariance(pull[:, None] * (both - np.outer(lever, slopes)), 1)
-        form = np.outer(slopes, slopes) - t_quantile(int(self.slope(cause, instrument).degrees)) ** 2 * noise
+        noise = self.covariance((pull * (both.T - np.outer(slopes, lever))).T, 1)
+        form = np.outer(slopes, slopes) - t_quantile(self.degrees) ** 2 * noise
         if form[1, 1] <= 0:
             return None
         middle, reach = form[0, 1] / form[1, 1], np.sqrt(max(-np.linalg.det(form), 0)) / form[1, 1]
@@ -99,7 +109,15 @@ def plain_slope(outcome: Floats, cause: Floats, groups: Ints | None = None) -> C
     return Controls(np.empty((len(outcome), 0)), groups).slope(outcome, cause)
 
 
+def _lengths(columns: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->j", columns, columns))
+
+
 def _basis(columns: Floats) -> Floats:
-    lengths = np.linalg.norm(columns, axis=0)
-    directions, sizes, _ = np.linalg.svd(columns[:, lengths > 0] / lengths[lengths > 0], full_matrices=False)
+    lengths = _lengths(columns)
+    directions = columns[:, lengths > 0]
+    directions /= lengths[lengths > 0]
+    if directions.shape[1] < 2:
+        return directions
+    directions, sizes, _ = np.linalg.svd(directions, full_matrices=False)
     return directions[:, sizes > _NEGLIGIBLE]

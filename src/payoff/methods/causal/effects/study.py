@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -17,7 +18,13 @@ from payoff.learning.target import Target, read_target
 from payoff.measures.regression import Coefficient, plain_slope
 from payoff.methods.causal.effects.controls import choose_controls
 from payoff.methods.causal.effects.periods import with_ordered_periods
-from payoff.methods.causal.effects.treatments import Treatment, read_treatment, side_treatment, starting_at
+from payoff.methods.causal.effects.treatments import (
+    Treatment,
+    holds_amounts,
+    read_treatment,
+    side_treatment,
+    starting_at,
+)
 from payoff.tables.column import Column, Field
 from payoff.tables.deriving import derive, keep_where
 from payoff.tables.numbers import typed_number
@@ -61,7 +68,7 @@ class Study:
     def treated(self) -> Mask:
         return self.treatment.values == 1
 
-    @property
+    @cached_property
     def groups(self) -> Ints | None:
         return None if self.group is None else np.unique(groups_of(self.group), return_inverse=True)[1]
 
@@ -76,6 +83,9 @@ class Study:
 def frame_study(source: given.Source, options: Options) -> Study:
     design = _design(options)
     table = _read(source, options)
+    if design != "differences":
+        # Every column will be needed, and together they are typed on all cores.
+        table.fields()
     target = _target(table, options)
     keys = [
         table.typed_as(Column(name, "number")) if option == "running" else table.typed(name)
@@ -148,7 +158,7 @@ def _read(source: given.Source, options: Options) -> Table:
 def _target(table: Table, options: Options) -> Target:
     if "target" in options and "positive" not in options:
         field = table.typed(table.resolve(options["target"], "--target"))
-        if field.kind == "number" and field.distinct > 2:
+        if holds_amounts(field):
             return read_target(table, field.name, as_number=True)
     target = named_target(table, cast(given.Roles, options))
     if target.kind == "many classes":

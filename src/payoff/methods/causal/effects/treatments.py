@@ -10,7 +10,9 @@ from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.methods.causal.arms import read_arms
 from payoff.tables.amounts import amount_values, columns_of, condition_holds
+from payoff.tables.column import Field
 from payoff.tables.expressions import bracketed
+from payoff.tables.kinds import glance
 from payoff.tables.table import Table
 
 
@@ -25,13 +27,18 @@ class Treatment:
     findings: tuple[Finding, ...] = ()
 
 
+def holds_amounts(field: Field) -> bool:
+    """Numbers with over two values, which a glance mostly shows without counting them all."""
+    return field.kind == "number" and (glance(field.values).n_unique() > 2 or field.distinct > 2)
+
+
 def read_treatment(table: Table, given: str, control: object | None, *, allow_amount: bool) -> Treatment:
     if table.find(given) is None and set(given) & set("<=>"):
         if control is not None:
             raise InputError("--control names a value of a column, and --treatment is a condition. Drop --control.")
         return condition_treatment(table, given)
     field = table.typed(table.resolve(given, "--treatment"))
-    if field.kind == "number" and field.distinct > 2:
+    if holds_amounts(field):
         if allow_amount and control is None:
             return Treatment(field.name, field.numbers(), (field.name,), is_amount=True)
         example = f"{bracketed(field.name)} > {np.nanquantile(field.numbers(), 0.5, method='lower'):.12g}"
