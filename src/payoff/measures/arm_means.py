@@ -1,12 +1,15 @@
 """Each arm's mean outcome and how uncertain it is, with weights, groups and covariates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from payoff.arrays import Floats, Ints, Mask
 
 _LEAST_FREEDOM = 0.05
+# As many rows as the processor's cache holds.
+_BATCH = 30_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,11 @@ class Design:
         return Design(self.arm[rows], self.arms, *parts)
 
     def totals(self, values: Floats | None = None) -> Floats:
-        return np.bincount(self.arm, values, self.arms)
+        return self._sizes if values is None else np.bincount(self.arm, values, self.arms)
+
+    @cached_property
+    def _sizes(self) -> Ints:
+        return np.bincount(self.arm, minlength=self.arms)
 
     def units(self) -> Ints:
         """How many independent rows, or groups, each arm has."""
@@ -63,10 +70,14 @@ def arm_means(outcome: Floats, design: Design) -> ArmMeans:
         return _regressed(outcome, design)
     rows = design.totals().astype(float)
     mean = design.totals(outcome) / rows
-    residuals = outcome - mean[design.arm]
-    squares = np.square(residuals)
-    variance = design.totals(squares) / (rows * (rows - 1))
-    return ArmMeans(mean, variance, np.zeros(design.arms), rows, rows - 1, _skew(residuals, squares))
+    squares, cubes = np.zeros(design.arms), 0.0
+    for start in range(0, len(outcome), _BATCH):
+        arm = design.arm[start : start + _BATCH]
+        residuals = outcome[start : start + _BATCH] - mean.take(arm)
+        squares += np.bincount(arm, squared := residuals**2, design.arms)
+        cubes += np.einsum("i,i", squared, residuals)
+    skew = _skew(len(outcome), squares.sum(), cubes)
+    return ArmMeans(mean, squares / (rows * (rows - 1)), np.zeros(design.arms), rows, rows - 1, skew)
 
 
 def _regressed(outcome: Floats, design: Design) -> ArmMeans:
@@ -106,7 +117,8 @@ def _regressed(outcome: Floats, design: Design) -> ArmMeans:
             of_control = influence
         variance[place], covariance[place] = influence @ influence, influence @ of_control
     of_units = by_unit(residuals)[by_unit(weights) > 0]
-    return ArmMeans(mean, variance, covariance, units, np.maximum(degrees, 1), _skew(of_units, of_units**2))
+    skew = _skew(len(of_units), of_units @ of_units, of_units**2 @ of_units)
+    return ArmMeans(mean, variance, covariance, units, np.maximum(degrees, 1), skew)
 
 
 def _whitened(covariates: Floats, design: Design, weights: Floats) -> tuple[Floats, Floats]:
@@ -121,6 +133,5 @@ def _whitened(covariates: Floats, design: Design, weights: Floats) -> tuple[Floa
     return (centres - mass @ centres / mass.sum()) @ whitening, within @ whitening
 
 
-def _skew(residuals: Floats, squares: Floats) -> float:
-    total = squares.sum()
-    return float(squares @ residuals * np.sqrt(len(squares)) / total**1.5) if total > 0 else 0.0
+def _skew(count: int, squares: float, cubes: float) -> float:
+    return float(cubes * np.sqrt(count) / squares**1.5) if squares > 0 else 0.0

@@ -67,7 +67,7 @@ def read_arms(table: Table, treatment: str | None, control: object | None = None
     if count > MOST_ARMS:
         raise InputError(f"{name} has {count:,} different values, and at most {MOST_ARMS} can be compared. Group them.")
     codes = codes if table.damaged is None else np.where(table.damaged, count, codes)
-    used = np.flatnonzero(np.bincount(codes, minlength=count + 1)[:count])
+    used = np.flatnonzero([(codes == code).any() for code in range(count)])
     found = Arms(name, tuple(levels.gather(used)), codes)
     if len(used) < 2:
         held = f"only one value, {found.labels[0]}" if len(used) else "no values"
@@ -81,7 +81,7 @@ def read_arms(table: Table, treatment: str | None, control: object | None = None
         )
     order = [first or 0, *(place for place in range(len(used)) if place != (first or 0))]
     labels = tuple(found.labels[place] for place in order)
-    places = np.full(count + 1, -1, np.int32)
+    places = np.full(count + 1, -1)
     places[used[order]] = np.arange(len(order))
     message = f"{name} = {labels[0]} was taken as the control. To compare with another, pass --control."
     notes = (Finding("control-chosen", message, (name,), routine=first is not None),) if control is None else ()

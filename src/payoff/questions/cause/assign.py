@@ -1,9 +1,9 @@
-from dataclasses import replace
 from typing import Annotated, Unpack
 
 from payoff.errors import InputError
 from payoff.options import Learning, Names, Output, Reading, Source, names
-from payoff.questions.cause.experiment import Results
+from payoff.progress import progress_bar
+from payoff.questions.cause.trial_options import Results
 from payoff.questions.question import question
 from payoff.results.result import Result
 from payoff.words import flag
@@ -39,10 +39,8 @@ def assign(table: Source = None, **options: Unpack[AssignOptions]) -> Result:
 
     Example: payoff assign customers.csv --id customer --name spring --arm control=20% --arm offer=80% --rows list.csv
     """
-    from payoff.methods.causal.assigning.allotment import adaptive_allotment, fixed_allotment
+    from payoff.methods.causal.assigning.allotment import fixed_allotment
     from payoff.methods.causal.assigning.assignment import assign_rows, earlier_arms
-    from payoff.methods.causal.assigning.planning import read_aim
-    from payoff.questions.cause.assign_presenting.plan import present_plan
     from payoff.questions.cause.assign_presenting.result import present_assignment
     from payoff.tables.read import for_another_table, read_table
 
@@ -55,26 +53,34 @@ def assign(table: Source = None, **options: Unpack[AssignOptions]) -> Result:
         if option in _FOR_A_TABLE and table is None:
             raise InputError(f"{flag(option)} is for assigning rows. Give the table of those rows, or drop it.")
     if is_plan:
+        from payoff.methods.causal.assigning.planning import read_aim
+        from payoff.questions.cause.assign_presenting.plan import present_plan
+
         return present_plan(read_aim(settings), fixed_allotment(settings))
 
-    history, previous = (
-        read_table(settings[option], for_another_table(options), frame_name=f"the {option} table")
-        if option in settings
-        else None
-        for option in ("history", "previous")
-    )
-    allotment = fixed_allotment(settings) if history is None else adaptive_allotment(history, settings)
-    others = [each for each in (previous, history) if each is not None]
-    if table is None:
-        return present_assignment(allotment, None, others)
-    rows, id_name = read_table(table, options), options.get("id")
-    identified = [each for each in others if each is previous or each.find(id_name or "")]
-    earlier = earlier_arms(identified, id_name, options.get("treatment", "arm"))
-    name = str(options.get("name", "experiment")).strip() + (f"#{options['seed']}" if options.get("seed") else "")
-    assignment = assign_rows(
-        rows, id_name, name, allotment, names(options, "strata"), earlier, exact=options.get("exact", False)
-    )
-    result = present_assignment(allotment, assignment, [rows, *others])
-    if "out" in options or "rows" in options:
-        return result
-    return replace(result, next_step=f"Add --rows list.csv to write the list. {result.next_step}")
+    with progress_bar() as progress:
+        progress("Reading", 0)
+        history, previous = (
+            read_table(settings[option], for_another_table(options), frame_name=f"the {option} table")
+            if option in settings
+            else None
+            for option in ("history", "previous")
+        )
+        if history is None:
+            allotment = fixed_allotment(settings)
+        else:
+            from payoff.methods.causal.assigning.thompson import adaptive_allotment
+
+            allotment = adaptive_allotment(history, settings)
+        others = [each for each in (previous, history) if each is not None]
+        if table is None:
+            return present_assignment(allotment, None, others)
+        rows, id_name = read_table(table, options), options.get("id")
+        progress("Drawing the arms", 0.3)
+        identified = [each for each in others if each is previous or each.find(id_name or "")]
+        earlier = earlier_arms(identified, id_name, options.get("treatment", "arm"))
+        name = str(options.get("name", "experiment")).strip() + (f"#{options['seed']}" if options.get("seed") else "")
+        assignment = assign_rows(
+            rows, id_name, name, allotment, names(options, "strata"), earlier, exact=options.get("exact", False)
+        )
+        return present_assignment(allotment, assignment, [rows, *others])

@@ -1,16 +1,10 @@
 from typing import Annotated, Unpack
 
-from payoff.options import Adjusting, Comparing, Learning, Names, Output, Reading, Source
-from payoff.questions.cause.trial_options import Trial
+from payoff.options import Adjusting, Learning, Names, Output, Reading, Source
+from payoff.progress import progress_bar
+from payoff.questions.cause.trial_options import Results
 from payoff.questions.question import question
 from payoff.results.result import Result
-
-
-class Results(Trial, Comparing, total=False):
-    """What happened in the trial."""
-
-    absent: Annotated[str, "HOW", 'A row with no outcome counts as "zero", or is left out with "skip".']
-    group: Annotated[str, "COL", "What was randomised, if not rows: the store or the household."]
 
 
 class ExperimentOptions(Results, Adjusting, Learning, Reading, Output, total=False):
@@ -31,18 +25,18 @@ def experiment(table: Source, **options: Unpack[ExperimentOptions]) -> Result:
 
     Example: payoff experiment emails.csv --target spend --treatment offer --control none --value 0.3 --cost 0.05
     """
+    from payoff.methods.causal.experiments.groups import compare_groups
+    from payoff.methods.causal.experiments.reading import read_experiment
+    from payoff.questions.cause.experiment_presenting.groups import present_groups
+    from payoff.questions.cause.experiment_presenting.result import present_readout
     from payoff.tables.read import for_another_table, read_table
 
-    rows, later = read_table(table, options), options.get("outcomes")
-    results = None if later is None else read_table(later, for_another_table(options), frame_name="the outcomes")
-    tables = [rows] if results is None else [rows, results]
-    if "treatment" not in options:
-        from payoff.methods.causal.experiments.groups import compare_groups
-        from payoff.questions.cause.experiment_presenting.groups import present_groups
-
-        return present_groups(compare_groups(rows, results, dict(options)), tables)
-
-    from payoff.methods.causal.experiments.reading import read_experiment
-    from payoff.questions.cause.experiment_presenting.result import present_readout
-
-    return present_readout(read_experiment(rows, results, dict(options)), tables)
+    with progress_bar() as progress:
+        progress("Reading", 0)
+        rows, later = read_table(table, options), options.get("outcomes")
+        results = None if later is None else read_table(later, for_another_table(options), frame_name="the outcomes")
+        tables = [rows] if results is None else [rows, results]
+        progress("Comparing", 0.6)
+        if "treatment" not in options:
+            return present_groups(compare_groups(rows, results, dict(options)), tables)
+        return present_readout(read_experiment(rows, results, dict(options)), tables)

@@ -52,16 +52,20 @@ def assign_rows(
         raise InputError(f"{id_name} is blank in every row. Name the column that identifies each person with --id.")
     stratum_keys, stratum = _strata(table, strata)
     rows = pl.DataFrame({"key": keys, "stratum": stratum_keys})
-    people = rows.drop_nulls("key").group_by("key").agg(pl.col("stratum").min())
-    new = people.join(earlier, on="key", how="anti")
+    people = rows.drop_nulls("key")
+    # Hashes that all differ show, more cheaply than the keys would, that nobody repeats.
+    if people["key"].hash().n_unique() < len(people):
+        people = people.group_by("key").agg(pl.col("stratum").min())
+    new = people.join(earlier, on="key", how="anti", maintain_order="left") if len(earlier) else people
     places = positions(name, new["key"])
     if exact and len(new):
         places = evened(name, places, new["stratum"])
     # In alphabetical order, so that the order of the options moves nobody.
     order = np.argsort([label.lower() for label in allotment.labels])
     arm = order[arms_at(places, allotment.shares[order])]
-    drawn = new.select("key", arm=pl.Series(allotment.labels).gather(arm), propensity=pl.Series(allotment.shares[arm]))
-    added = rows.join(pl.concat([earlier, drawn]), on="key", how="left", maintain_order="left")
+    added = new.select("key", arm=pl.Series(allotment.labels).gather(arm), propensity=pl.Series(allotment.shares[arm]))
+    if not added["key"].equals(keys):
+        added = rows.join(pl.concat([earlier, added]), on="key", how="left", maintain_order="left")
 
     notes = []
     if len(blank := np.flatnonzero(keys.is_null().to_numpy())):

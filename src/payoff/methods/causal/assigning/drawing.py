@@ -7,11 +7,18 @@ import polars as pl
 
 from payoff.arrays import Floats, Ints
 
+# As Python objects, a whole list's keys would take more memory than the table.
+_BATCH = 20_000
+
 
 def positions(name: str, keys: pl.Series) -> Floats:
     """From 0 to 1: the first 48 bits of the SHA-256 of `name:key`."""
-    digests = b"".join([sha256(f"{name}:{key}".encode()).digest()[:8] for key in keys.to_list()])
-    return (np.frombuffer(digests, ">u8") >> 16) / 2**48
+    places = np.empty(len(keys))
+    for start in range(0, len(keys), _BATCH):
+        texts = (f"{name}:" + keys.slice(start, _BATCH)).cast(pl.Binary).to_list()
+        digests = b"".join([sha256(text).digest() for text in texts])
+        places[start : start + _BATCH] = np.frombuffer(digests, ">u8")[::4] >> 16
+    return places / 2**48
 
 
 def evened(name: str, places: Floats, strata: pl.Series) -> Floats:

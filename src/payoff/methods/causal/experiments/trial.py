@@ -1,6 +1,7 @@
 """A trial read from its table: the rows that can be compared, and how they came to their arms."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ class TrialRows:
     sampled: Ints
     findings: tuple[Finding, ...]
 
-    @property
+    @cached_property
     def design(self) -> Design:
         return self.whole if isinstance(self.known, slice) else self.whole.take(self.known)
 
@@ -69,7 +70,7 @@ def read_trial(table: Table, results: Table | None, options: dict[str, Any]) -> 
     propensity = options.get("propensity") or recorded_propensity(table, arms)
     weights = None if propensity is None else 1 / np.where(arms.of_row < 0, 1, read_propensity(table, propensity, arms))
     groups = None if group is None else _group_codes(table, group)
-    whole = Design(arms.of_row.astype(np.intp), len(arms.labels), weights, groups)
+    whole = Design(arms.of_row, len(arms.labels), weights, groups)
 
     usable = (arms.of_row >= 0) & ~np.isnan(outcome.values)
     known = slice(None) if usable.all() else np.flatnonzero(usable)

@@ -6,7 +6,8 @@ from payoff.measures.contrasts import LEVEL
 from payoff.measures.intervals import Estimate
 from payoff.methods.causal.experiments.checks import ALARM, p_text
 from payoff.methods.causal.experiments.groups import Comparison
-from payoff.questions.cause.presenting import Scale, contrast_record, p_cell, resting_on
+from payoff.questions.cause.experiment_presenting.contrasts import contrast_record, p_cell
+from payoff.questions.cause.presenting import Scale, resting_on
 from payoff.results.charts import Axis
 from payoff.results.forest_plot import forest_plot
 from payoff.results.page import Chart, Page, Sheet

@@ -10,7 +10,8 @@ from payoff.methods.causal.experiments.checks import ALARM, p_text
 from payoff.methods.causal.experiments.reading import Readout
 from payoff.methods.causal.experiments.subgroups import Breakdown
 from payoff.questions.cause.experiment_presenting import wording as said
-from payoff.questions.cause.presenting import Scale, contrast_record, p_cell, relative_text, resting_on
+from payoff.questions.cause.experiment_presenting.contrasts import contrast_record, p_cell, relative_text
+from payoff.questions.cause.presenting import Scale, resting_on
 from payoff.results.forest_plot import forest_plot
 from payoff.results.page import Block, Chart, Page, Section, Sheet, Tile, sheet
 from payoff.results.result import Result

@@ -5,7 +5,8 @@ from payoff.measures.contrasts import LEVEL, Contrast
 from payoff.methods.causal.experiments.checks import p_text
 from payoff.methods.causal.experiments.reading import Profit, Readout
 from payoff.methods.causal.experiments.subgroups import Breakdown
-from payoff.questions.cause.presenting import Scale, relative_text
+from payoff.questions.cause.experiment_presenting.contrasts import relative_text
+from payoff.questions.cause.presenting import Scale
 
 _DOUBTS = {
     "sample-ratio": "The split between the arms looks wrong, so check it before you rely on this.",
