@@ -1,12 +1,13 @@
 """How often identical arms are called different, and a large test's time beside tea-tasting."""
 
-import json
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import polars as pl
-from harness import HERE, PAYOFF, WORK, peer_python, print_table, timed
+from everywhere import measure
+from harness import print_table
+from jobs.cause import EXPERIMENT
 
 from payoff.chance import random_stream
 from payoff.measures.arm_means import Design, arm_means
@@ -78,34 +79,19 @@ def false_alarms(world, tests=1000):
     return sum(world(random) for _ in range(tests)) / tests
 
 
-def time_large_test(rows=10_000_000):
-    random, peer = random_stream(0, "large test"), peer_python("tea-tasting", "tea-tasting", "polars")
-    table = pl.DataFrame(
-        {
-            "user": np.arange(rows),
-            "arm": pl.Series(["control", "offer"]).gather(random.integers(0, 2, rows)),
-            "sessions": random.poisson(3, rows),
-            "spend": _spend(random, rows).round(2),
-        }
-    )
-    WORK.mkdir(exist_ok=True)
+def time_ten_million_rows():
     lines = []
-    for path, write in ((WORK / "trial.parquet", table.write_parquet), (WORK / "trial.csv", table.write_csv)):
-        write(path)
-        ours = timed(PAYOFF, "experiment", path, "--target", "spend", "--treatment", "arm", "--json", repeats=3)
-        theirs = timed(peer, HERE / "peers/tea_tasting_test.py", path, repeats=3)
-        np.testing.assert_allclose(json.loads(ours.output)["figures"]["effect"]["value"], float(theirs.output), 1e-6)
-        seconds = f"{ours.seconds:.2f} / {theirs.seconds:.2f}"
-        megabytes = f"{ours.megabytes:.0f} / {theirs.megabytes:.0f}"
+    for suffix in (".parquet", ".csv"):
+        job = replace(EXPERIMENT, prepare=partial(EXPERIMENT.prepare, suffix=suffix))
+        ours, _, theirs = measure(job, 10_000_000)
         lines.append(
-            [f"{rows:,} rows, {path.suffix[1:]}", seconds, f"**{ours.seconds / theirs.seconds:.2f}**", megabytes]
+            [suffix[1:], f"{ours.seconds:.2f} / {theirs.seconds:.2f}", f"{ours.megabytes:.0f} / {theirs.megabytes:.0f}"]
         )
-        path.unlink()
-    print_table(["Payoff / tea-tasting", "Seconds", "Ratio", "Peak MB"], lines)
+    print_table(["10,000,000 rows, Payoff / tea-tasting", "Seconds", "Peak MB"], lines)
 
 
 def run(data: Path) -> None:
     worlds = {**WORLDS, "For contrast: 30 daily looks without --sequential": partial(daily_looks, sequential=False)}
     rates = [[name, f"{false_alarms(world):.1%}"] for name, world in worlds.items()]
     print_table(["1,000 tests of identical arms", "Called different"], rates)
-    time_large_test()
+    time_ten_million_rows()

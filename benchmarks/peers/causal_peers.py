@@ -1,16 +1,16 @@
-"""The usual library call for each of causal_speed.py's jobs."""
+"""The usual library call for `assign` and `effect` in jobs/cause.py."""
 
 import sys
 from hashlib import sha256
 
 import pandas as pd
 
-job, path, out = sys.argv[1:]
+job, path, *out = sys.argv[1:]
 table = pd.read_csv(path)
 if job == "hash":
     first_bytes = table["id"].map(lambda key: sha256(f"experiment:{key}".encode()).digest()[0])
     table.assign(arm=(first_bytes < 128).map({True: "control", False: "treated"}), propensity=0.5).to_csv(
-        out, index=False
+        *out, index=False
     )
 elif job == "adjust":
     from doubleml import DoubleMLData, DoubleMLIRM
@@ -20,13 +20,8 @@ elif job == "adjust":
     print(
         DoubleMLIRM(data, HistGradientBoostingRegressor(), HistGradientBoostingClassifier(), score="ATTE").fit().coef[0]
     )
-elif job == "instrument":
+else:
     from statsmodels.sandbox.regression.gmm import IV2SLS
 
     table["one"] = 1
     print(IV2SLS(table["y"], table[["visits", "age", "one"]], table[["letter", "age", "one"]]).fit().params["visits"])
-else:
-    from statsmodels.formula.api import ols
-
-    clusters = {"groups": table["store"].factorize()[0]}
-    print(ols("y ~ refit + C(store) + C(week)", table).fit(cov_type="cluster", cov_kwds=clusters).params["refit"])
