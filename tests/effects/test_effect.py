@@ -33,6 +33,14 @@ def test_adjusting_finds_what_the_naive_comparison_misses():
     assert figures["robustness"].value > figures["interval_robustness"].value > 0
 
 
+def test_the_tails_that_the_models_flatten_are_matched():
+    chance = np.random.default_rng(0)
+    hidden = chance.normal(size=3000)
+    treated = chance.random(3000) < 1 / (1 + np.exp(-hidden))
+    table = pl.DataFrame({"income": np.exp(2 * hidden), "offer": treated, "y": hidden**3 + chance.normal(0, 0.1, 3000)})
+    assert abs(payoff.effect(table, **BY_OFFER).figures["effect"].value) < 0.05
+
+
 def test_a_column_that_gives_the_outcome_away_is_kept_and_priced():
     table = OFFERS.head(200).select("a", "offer", "y").with_columns(billed=pl.col("y") * 1.2)
     result = payoff.effect(table, **BY_OFFER)
@@ -116,7 +124,7 @@ REFUSALS = [
     (OFFERS, BY_OFFER | {"adjust": "y"}, "another part too"),
     (OFFERS.select("y", "offer"), BY_OFFER, "no other column"),
     (OFFERS.head(30), BY_OFFER, "needs 20 of each"),
-    (OFFERS.head(400).with_columns(source=pl.col("offer") + 5), BY_OFFER, "--ignore source"),
+    (OFFERS.head(400).with_columns(source=pl.col("offer") + 5), BY_OFFER, "--after source"),
     (SCORES.head(600), {"target": "y", "treatment": "aid"}, "--running and --cutoff"),
     (STORES, BY_STORE | {"group": None}, "Add --group"),
     (STORES, BY_STORE | {"instrument": "week"}, "different designs"),
@@ -128,6 +136,7 @@ REFUSALS = [
     (nudged(0, pull=0)[0], BY_LETTER, "too weak"),
     (LETTERS.with_columns(copy="letter"), BY_LETTER, "too weak"),
     (LETTERS, BY_LETTER | {"instrument": "visits"}, "its own instrument"),
+    (LETTERS, BY_LETTER | {"instrument": "age > 0"}, "--derive 'marked=age > 0' --instrument marked"),
     (SCORES, BY_SCORE | {"cutoff": 0}, "Check --cutoff"),
     (SCORES, BY_SCORE | {"bandwidth": 0.01}, "--bandwidth leaves too few"),
     (cut_off(0, obeyed=0)[0], BY_SCORE, "does not clearly jump"),
@@ -144,5 +153,5 @@ def test_a_design_that_the_data_cannot_bear_is_refused(table, options, reason):
 def test_a_column_that_gives_away_the_treatment_is_refused_before_any_learning(monkeypatch):
     monkeypatch.delattr("payoff.methods.causal.effects.adjustment.run_race")
     table = OFFERS.with_columns(source=pl.Series(["survey", "trial"]).gather(OFFERS["offer"]))
-    with pytest.raises(payoff.InputError, match="--ignore source"):
+    with pytest.raises(payoff.InputError, match="--after source"):
         payoff.effect(table, **BY_OFFER)

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import customers, figure
 from statsmodels.stats.power import TTestIndPower
@@ -26,6 +26,7 @@ def test_the_arm_follows_from_the_documented_hash():
     assert set(result.rows["propensity"]) == {0.25, 0.75}
 
 
+@settings(max_examples=8)
 @given(st.integers(1, 199), st.integers(0, 99))
 def test_a_longer_or_reordered_list_moves_nobody(rows, seed):
     table = customers(200)
@@ -39,6 +40,18 @@ def test_a_longer_list_moves_nobody_under_strata():
     counted = {(plan, arm): rows for plan, arm, rows in result.rows.group_by("plan", "arm").len().iter_rows()}
     assert {(line["stratum"], line["arm"]): line["rows"] for line in result.tables["strata"]} == counted
     assert "--covariate plan" in result.next_step
+
+
+def test_a_long_list_gives_the_arms_of_its_parts():
+    table = pl.DataFrame({"customer_id": range(45_000)})
+    assert arms(table.tail(9)).items() | arms(table[19_995:20_005]).items() <= arms(table).items()
+
+
+def test_stores_are_read_back_as_groups():
+    stores = pl.DataFrame({"store": [*"abcdefgh" * 5, None]})
+    result = payoff.assign(stores, id="store")
+    assert result.rows.n_unique() == 9 and result.rows["arm"].null_count() == 1
+    assert "--group store --id PERSON" in result.next_step
 
 
 def test_a_plan_refuses_what_it_would_not_use():

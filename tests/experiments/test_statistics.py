@@ -151,3 +151,23 @@ def test_quarters_of_a_number_are_cut_at_short_values():
     assert groups["up to 14.1"] == (table["x"] <= 14.1).sum()
     with pytest.raises(payoff.InputError, match="both --target and --by"):
         payoff.experiment(table, target="x", by="x")
+
+
+def test_arms_saved_as_decimals_are_named_with_their_column():
+    assert "arm = 1.0 raises y" in read(trial(300, ("0.0", "1.0"))).headline
+
+
+def test_groups_that_hold_both_arms_are_not_said_to_be_randomised():
+    assert read(trial(), group="zone").tables["assumptions"][0]["assumption"].startswith("Each row got its arm")
+
+
+def test_a_condition_as_the_treatment_gets_a_remedy_that_works():
+    with pytest.raises(payoff.InputError, match="--derive 'marked=before > 0' --treatment marked"):
+        read(trial(), treatment="before > 0")
+    assert effect(trial(), derive="marked=before > 0", treatment="marked")["low"] > 0
+
+
+def test_a_long_trial_is_summed_whole():
+    outcome, arm = np.random.default_rng(0).exponential(size=70_001), np.arange(70_001) % 2
+    quick, general = (arm_means(outcome, Design(arm, 2, weights)) for weights in (None, np.ones(len(arm))))
+    assert (*quick.variance, quick.skew) == pytest.approx((*general.variance, general.skew))

@@ -86,6 +86,8 @@ def test_a_harmful_treatment_goes_to_nobody_unless_less_is_wanted():
     assert (figure(result, "targeted"), figure(result, "profit")) == (0, 0)
     assert min(result.figures["qini"].low, wanted.figures["qini"].low) > 0
     assert holds(wanted.figures["profit_per_row"], 1)
+    assert "give --value a minus sign" in result.next_step and "payoff score" in wanted.next_step
+    assert [group["share"] for group in result.tables["groups"]] == pytest.approx([0.2, 0.2], abs=0.01)
 
 
 def test_each_row_gets_its_own_best_arm_at_that_arms_cost():

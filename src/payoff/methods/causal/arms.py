@@ -44,6 +44,12 @@ class Arms:
     def sizes(self) -> Ints:
         return np.bincount(self.of_row + 1, minlength=len(self.labels) + 1)[1:]
 
+    @property
+    def names(self) -> list[str]:
+        """The labels as they read in a sentence, where one such as 1 or true says nothing without its column."""
+        is_bare = all(re.fullmatch(r".|[-\d.,]+|true|false|yes|no", label.lower()) for label in self.labels)
+        return [f"{self.column} = {label}" if is_bare else label for label in self.labels]
+
     def take(self, rows: Ints) -> "Arms":
         return replace(self, of_row=self.of_row[rows])
 
@@ -61,7 +67,7 @@ def read_arms(table: Table, treatment: str | None, control: object | None = None
     """Where no control is named or obvious, refuse; or, without `ask`, take the first in order and say so."""
     if treatment is None:
         raise InputError("name the column that says which arm each row was in, with --treatment.")
-    name = table.resolve(treatment, "--treatment")
+    name = named_column(table, treatment, "--treatment")
     levels, codes = _levels_and_codes(table, name)
     count = len(levels)
     if count > MOST_ARMS:
@@ -86,6 +92,18 @@ def read_arms(table: Table, treatment: str | None, control: object | None = None
     message = f"{name} = {labels[0]} was taken as the control. To compare with another, pass --control."
     notes = (Finding("control-chosen", message, (name,), routine=first is not None),) if control is None else ()
     return Arms(name, labels, places[codes], notes)
+
+
+def is_condition(table: Table, typed: str) -> bool:
+    return table.find(typed) is None and bool(set(typed) & set("<=>"))
+
+
+def named_column(table: Table, name: str, option: str) -> str:
+    """`effect --treatment` takes a condition, so users try one in like places."""
+    if is_condition(table, str(name)):
+        derived = words.flag("derive", f"marked={name}")
+        raise InputError(f"{option} takes a column here. Make one of the condition: {derived} {option} marked")
+    return table.resolve(name, option)
 
 
 def _levels_and_codes(table: Table, name: str) -> tuple[pl.Series, Ints]:

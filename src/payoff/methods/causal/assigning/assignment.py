@@ -18,6 +18,8 @@ from payoff.tables.categories import category_keys
 from payoff.tables.labels import identifier_keys, read_identifiers
 from payoff.tables.table import Table
 
+_ROWS_IN_A_GROUP = 1.5
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -28,6 +30,8 @@ class Assignment:
     # Each row's stratum, in words.
     stratum: pl.Series
     is_exact: bool
+    # Whether the identifier is that of a store or the like, with several rows to each.
+    is_grouped: bool
     # The columns `arm` and `propensity`.
     added: pl.DataFrame
     findings: list[Finding]
@@ -80,7 +84,8 @@ def assign_rows(
     if stayed := len(people) - len(new):
         message = f"{stayed:,} of {len(people):,} were assigned before, and keep their arm and propensity."
         notes.append(Finding("kept-arm", message, (id_name,), routine=bool(len(new))))
-    return Assignment(table, id_name, name, list(strata), stratum, exact, added.select("arm", "propensity"), notes)
+    is_grouped, added = keys.count() > _ROWS_IN_A_GROUP * len(people), added.select("arm", "propensity")
+    return Assignment(table, id_name, name, list(strata), stratum, exact, is_grouped, added, notes)
 
 
 def earlier_arms(tables: Sequence[Table], id_name: str | None, treatment: str) -> pl.DataFrame:

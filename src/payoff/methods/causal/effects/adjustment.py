@@ -142,7 +142,7 @@ def _check_separation(study: Study) -> None:
 def _no_overlap(reason: str, column: str) -> InputError:
     return InputError(
         f"{reason}, so no adjustment can compare the two sides. They differ most in {column}. If that only "
-        f"records or follows the treatment, pass {words.flag('ignore', column)}; if a cutoff in it decided "
+        f"records or follows the treatment, pass {words.flag('after', column)}; if a cutoff in it decided "
         "who was treated, use --running and --cutoff."
     )
 

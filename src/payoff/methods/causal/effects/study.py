@@ -16,6 +16,7 @@ from payoff.learning.entities import groups_of
 from payoff.learning.problem import named_target
 from payoff.learning.target import Target, read_target
 from payoff.measures.regression import Coefficient, plain_slope
+from payoff.methods.causal.arms import named_column
 from payoff.methods.causal.effects.controls import choose_controls
 from payoff.methods.causal.effects.periods import with_ordered_periods
 from payoff.methods.causal.effects.treatments import (
@@ -90,7 +91,7 @@ def frame_study(source: given.Source, options: Options) -> Study:
     keys = [
         table.typed_as(Column(name, "number")) if option == "running" else table.typed(name)
         for option in _TOLD_BY
-        for name in dict.fromkeys(table.resolve(name, f"--{option}") for name in given.names(options, option))
+        for name in dict.fromkeys(named_column(table, name, f"--{option}") for name in given.names(options, option))
     ]
     treatment = _treatment(table, target, design, keys, options)
     group = _group(table, options)

@@ -8,7 +8,7 @@ from payoff import words
 from payoff.arrays import Floats
 from payoff.errors import InputError
 from payoff.findings import Finding
-from payoff.methods.causal.arms import read_arms
+from payoff.methods.causal.arms import is_condition, read_arms
 from payoff.tables.amounts import amount_values, columns_of, condition_holds
 from payoff.tables.column import Field
 from payoff.tables.expressions import bracketed
@@ -33,7 +33,7 @@ def holds_amounts(field: Field) -> bool:
 
 
 def read_treatment(table: Table, given: str, control: object | None, *, allow_amount: bool) -> Treatment:
-    if table.find(given) is None and set(given) & set("<=>"):
+    if is_condition(table, given):
         if control is not None:
             raise InputError("--control names a value of a column, and --treatment is a condition. Drop --control.")
         return condition_treatment(table, given)

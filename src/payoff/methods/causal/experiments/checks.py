@@ -34,7 +34,7 @@ class Split:
 def check_split(trial: TrialRows, typed: Sequence[str]) -> tuple[Split, list[Finding]]:
     design = _one_row_a_unit(trial.whole)
     counts, labels = design.totals(), trial.arms.labels
-    held = words.listed([f"{count:,} in {label}" for count, label in zip(counts, labels, strict=True)])
+    held = words.listed([f"{count:,} in {label}" for count, label in zip(counts, trial.arms.names, strict=True)])
     if typed:
         shares = _intended(typed, trial.arms)
         intended = [f"{words.percent(share)} in {label}" for share, label in zip(shares, labels, strict=True)]
@@ -116,7 +116,7 @@ def check_attrition(trial: TrialRows) -> list[Finding]:
     if lost.sum() < 10 or split_p_value(lost, shares) * split_p_value(kept, shares) >= ALARM / 2:
         return []
     message = (
-        f"Outcomes are missing more often in {trial.arms.labels[int((lost / sizes).argmax())]} than chance explains, "
+        f"Outcomes are missing more often in {trial.arms.names[int((lost / sizes).argmax())]} than chance explains, "
         "so the rows that remain may not be alike, and the effect may be biased."
     )
     return [Finding("uneven-missing", message, (trial.arms.column,))]

@@ -87,7 +87,7 @@ def settle_absent(outcome: Outcome, arms: Arms, absent: str | None, elsewhere: s
             "nothing really happened to any of them, pass --absent zero."
         )
     by_arm = words.listed(
-        [f"{words.percent(n / max(of, 1))} of {arm}" for n, of, arm in zip(counts, sizes, arms.labels, strict=True)]
+        [f"{words.percent(n / max(of, 1))} of {arm}" for n, of, arm in zip(counts, sizes, arms.names, strict=True)]
     )
     if chosen == "zero":
         why = "" if absent else " The file lists only those to whom something happened; if not, pass --absent skip."

@@ -40,15 +40,15 @@ def deciles(campaign: Campaign) -> list[Group]:
 
 
 def contrasting_groups(campaign: Campaign) -> list[Group]:
-    """The top fifth; and those whom even their best arm is predicted to put off or, failing that, the bottom fifth."""
+    """The top fifth; and those whom even their best arm puts off or, if that is none or all, the bottom fifth."""
     if not (campaign.tells_rows_apart and campaign.qini.is_clearly_positive):
         return []
     ahead, put_off = share_ahead(campaign.ranking, campaign.ledger.sampling.weights), campaign.ranking < 0
     helped = (ahead < 0.2) & ~put_off
-    groups = {
-        **({"persuadable": helped} if helped.any() else {"least put off": ahead < 0.2}),
-        **({"put off": put_off} if put_off.sum() >= _FEWEST_ROWS else {"least moved": ahead > 0.8}),
-    }
+    groups = {"least put off": ahead < 0.2, "put off": ahead > 0.8}
+    if helped.sum() >= _FEWEST_ROWS:
+        worst = {"put off": put_off} if put_off.sum() >= _FEWEST_ROWS else {"least moved": ahead > 0.8}
+        groups = {"persuadable": helped, **worst}
     return [
         _group(campaign, name, members, _traits(campaign, members))
         for name, members in groups.items()

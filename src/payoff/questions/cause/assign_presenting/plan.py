@@ -67,5 +67,6 @@ def present_plan(aim: Aim, allotment: Allotment) -> Result:
     records = [
         {"arm": label, "share": share, "rows": n} for label, share, n in zip(labels, shares, needed, strict=True)
     ]
-    result = Result(headline, figures, {"arms": records, "sizes": sizes}, findings, summary=[table])
+    step = "Next: draw the arms with `payoff assign PEOPLE.csv --id ID --name TEST --rows list.csv`."
+    result = Result(headline, figures, {"arms": records, "sizes": sizes}, findings, summary=[table], next_step=step)
     return resting_on(result, assumptions, [], lambda: Page(tiles, blocks))

@@ -26,7 +26,8 @@ def present_assignment(allotment: Allotment, assignment: Assignment | None, tabl
     columns: dict[str, Any] = {"Arm": lambda arm: arm["arm"], "Share": lambda arm: words.percent(arm["share"])}
     shares = words.listed([f"{words.percent(arm['share'])} to {arm['arm']}" for arm in records])
     headline, assumptions, findings = f"Give the next batch {shares}.", [], list(allotment.findings)
-    figures, rows, next_step = {}, None, ""
+    figures, rows = {}, None
+    next_step = "Next: give the table of the next batch too, with its --id, to draw its arms with these shares."
 
     if assignment:
         counts = dict(assignment.added["arm"].drop_nulls().value_counts(sort=True).sort("arm").iter_rows())
@@ -42,7 +43,10 @@ def present_assignment(allotment: Allotment, assignment: Assignment | None, tabl
             f"Each {assignment.id} stays the same from list to list, as do the arms' names.",
             f'No other test of these people is called "{assignment.name}": give each its own --name.',
         ]
-        options = f"{words.flag('treatment', rows.added_names()[0])} {words.flag('id', assignment.id)}"
+        unit = words.flag("id", assignment.id)
+        # Matched by a store, outcomes would be added up, and one yes would stand for the whole store.
+        unit = f"{words.flag('group', assignment.id)} --id PERSON" if assignment.is_grouped else unit
+        options = f"{words.flag('treatment', rows.added_names()[0])} {unit}"
         usable = [name for name in assignment.strata if assignment.table.typed(name).kind not in ("id", "text")]
         options += "".join(f" {words.flag('covariate', name)}" for name in usable)
         next_step = (

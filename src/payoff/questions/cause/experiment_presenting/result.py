@@ -101,7 +101,7 @@ def _subgroup_sheet(readout: Readout, by: Breakdown) -> Sheet:
 
 
 def _page(readout: Readout) -> Page:
-    control, *others = said.arm_names(readout)
+    control, *others = readout.trial.arms.names
     scale, name, lead = Scale(readout.trial.outcome.is_rate), readout.trial.outcome.name, said.leading_arm(readout)
     effect, profit = readout.effects[lead], readout.profit
     tiles = [
@@ -123,7 +123,7 @@ def _page(readout: Readout) -> Page:
 
 
 def _subgroups(readout: Readout, by: Breakdown) -> Section:
-    scale, arms = Scale(readout.trial.outcome.is_rate), said.arm_names(readout)
+    scale, arms = Scale(readout.trial.outcome.is_rate), readout.trial.arms.names
     charts: list[Block] = []
     for arm in sorted({each.arm for each in by.subgroups}):
         own = [each for each in by.subgroups if each.arm == arm]

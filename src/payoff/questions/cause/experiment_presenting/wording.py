@@ -1,5 +1,7 @@
 """A trial's verdict and assumptions, in sentences."""
 
+import numpy as np
+
 from payoff import words
 from payoff.measures.contrasts import LEVEL, Contrast
 from payoff.methods.causal.experiments.checks import p_text
@@ -14,13 +16,6 @@ _DOUBTS = {
 }
 
 
-def arm_names(readout: Readout) -> list[str]:
-    """A label such as 1 or true says nothing without its column."""
-    arms = readout.trial.arms
-    is_bare = all(len(label) < 2 or label.lower() in ("true", "false", "yes", "no") for label in arms.labels)
-    return [f"{arms.column} = {label}" if is_bare else label for label in arms.labels]
-
-
 def leading_arm(readout: Readout) -> int:
     """Among the effects: the most profitable, or else the clear one that goes furthest."""
     if readout.profit:
@@ -29,7 +24,7 @@ def leading_arm(readout: Readout) -> int:
 
 
 def headline(readout: Readout) -> str:
-    control, *others = arm_names(readout)
+    control, *others = readout.trial.arms.names
     scale, name, lead = Scale(readout.trial.outcome.is_rate), readout.trial.outcome.name, leading_arm(readout)
     effect = readout.effects[lead]
     if effect.is_clear:
@@ -75,9 +70,12 @@ def subgroup_verdict(breakdown: Breakdown) -> str:
 
 def assumptions(readout: Readout) -> list[str]:
     trial, takings = readout.trial, readout.trial.takings
+    groups, within = trial.design.groups, ""
     unit = f"{trial.group} group" if trial.group else "row"
+    if groups is not None and trial.design.units().sum() > 1.5 * np.count_nonzero(np.bincount(groups)):
+        unit, within = "row", f" outside its {trial.group} group"
     drawn = f"with the probability in {trial.propensity}" if trial.propensity else "with the same chances throughout"
-    said = [f"Each {unit} got its arm at random, {drawn}, and did not affect any other."]
+    said = [f"Each {unit} got its arm at random, {drawn}, and did not affect any other{within}."]
     if readout.caution.progress is None:
         said.append("The test's size was fixed before anyone looked; if you look as it runs, use --sequential.")
     else:
@@ -92,7 +90,8 @@ def assumptions(readout: Readout) -> list[str]:
     if any(note.code == "missing-outcome" for note in readout.findings):
         said.append("Rows with no outcome fared like the others in their arm.")
     if takings:
-        costs = [f"{cost} in {arm}" for arm, cost in takings.costs.items() if cost != "0"]
+        named = dict(zip(trial.arms.labels, trial.arms.names, strict=True))
+        costs = [f"{cost} in {named.get(arm, arm)}" for arm, cost in takings.costs.items() if cost != "0"]
         said.append(
             f"Each {'case' if trial.outcome.is_rate else 'unit'} of {trial.outcome.name} brings in {takings.value} "
             f"(a loss takes a minus sign), and a row costs {words.listed(costs) or 'nothing'}."

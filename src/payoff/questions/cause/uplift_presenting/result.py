@@ -70,7 +70,7 @@ def present_campaign(campaign: Campaign, inputs: Sequence[Table]) -> Result:
             *(said.group_in_words(campaign, group) for group in groups),
             f"This assumes that {'; '.join(assumptions)}.",
         ],
-        next_step="Next: apply the saved model to later rows with `payoff score model.payoff NEW.csv`.",
+        next_step=said.next_step(campaign),
     )
     return replace(result, page=lambda: campaign_page(campaign, result, groups, tenths, inputs))
 

@@ -53,6 +53,17 @@ def headline(campaign: Campaign) -> str:
     return " ".join(filter(None, sentences))
 
 
+def next_step(campaign: Campaign) -> str:
+    if campaign.holdout.treated.any():
+        return "Next: apply the saved model to later rows with `payoff score model.payoff NEW.csv`."
+    if campaign.direction > 0 and any(each.negated().is_clearly_positive for each in campaign.average_effects):
+        return (
+            f"Next: the treatment lowers {campaign.model.outcome}, which was counted as a loss. "
+            "If that is what it is for, as with churn, give --value a minus sign."
+        )
+    return "Next: `payoff experiment` reads the same trial, and bounds what the treatment does on average."
+
+
 def _the_money(campaign: Campaign) -> list[str]:
     if not campaign.holdout.treated.any():
         some_pay = (campaign.ledger.decided.expected_values > 0).any()
@@ -111,7 +122,8 @@ def assumptions(campaign: Campaign) -> list[str]:
             f"nothing but {words.listed(trial.adjusted)} swayed both {trial.arms.column} and the outcome, "
             "which the data cannot confirm"
         )
-    costs = [f"{each.label} costs {each.cost}" for each in model.treatments if each.cost != "0"]
+    priced = zip(trial.arms.names[1:], model.treatments, strict=True)
+    costs = [f"{name} costs {each.cost}" for name, each in priced if each.cost != "0"]
     return [
         drawn,
         "the columns learned from were known before the treatment",
