@@ -55,7 +55,7 @@ def _assign(rows: int, folder: Path) -> Call:
     return Call([path], {"id": "id", "rows": out}, _usual_call("hash", path, out))
 
 
-EXPERIMENT = Job("experiment", "tea-tasting", "rows", 5_000, 3_000_000, _experiment)
+EXPERIMENT = Job("experiment", "tea-tasting", "rows", 5_000, 5_000_000, _experiment)
 JOBS = [
     Job("uplift", "CausalML", "rows", 5_000, 50_000, _uplift),
     EXPERIMENT,

@@ -118,6 +118,7 @@ def test_no_training_library_is_loaded():
     script = (
         "import sys, payoff, polars as pl;"
         "rows = payoff.assign(pl.DataFrame({'id': range(50), 'y': range(50)}), id='id').rows;"
+        "assert 'scipy' not in sys.modules;"
         "payoff.experiment(rows, target='y', treatment='arm');"
         "sys.exit(bool({'catboost', 'sklearn', 'statsmodels', 'scipy.stats'} & set(sys.modules)))"
     )

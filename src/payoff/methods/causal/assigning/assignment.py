@@ -12,7 +12,7 @@ from payoff.findings import Finding
 from payoff.methods.causal.arms import read_arms, read_propensity
 from payoff.methods.causal.assigning.allotment import Allotment
 from payoff.methods.causal.assigning.drawing import arms_at, evened, positions
-from payoff.methods.causal.experiments.subgroups import levels_of
+from payoff.methods.causal.levels import levels_of
 from payoff.methods.causal.shares import recorded_propensity
 from payoff.tables.categories import category_keys
 from payoff.tables.labels import identifier_keys, read_identifiers

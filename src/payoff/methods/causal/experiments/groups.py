@@ -14,8 +14,8 @@ from payoff.measures.arm_means import arm_means
 from payoff.measures.contrasts import Caution, Contrast, all_equal_p_value, contrast, guarded_variances
 from payoff.measures.intervals import Estimate
 from payoff.methods.auditing.sampling import FEWEST_ROWS_SHOWN
-from payoff.methods.causal.experiments.subgroups import levels_of
 from payoff.methods.causal.experiments.trial import TrialRows, check_sizes, read_trial
+from payoff.methods.causal.levels import levels_of
 from payoff.tables.table import Table
 
 _FOR_TRIALS = ("value", "cost", "share", "covariate", "sequential", "planned", "propensity")
