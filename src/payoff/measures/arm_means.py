@@ -117,7 +117,7 @@ def _regressed(outcome: Floats, design: Design) -> ArmMeans:
             of_control = influence
         variance[place], covariance[place] = influence @ influence, influence @ of_control
     of_units = by_unit(residuals)[by_unit(weights) > 0]
-    skew = _skew(len(of_units), of_units @ of_units, of_units**2 @ of_units)
+    skew = _skew(len(of_units), float(of_units @ of_units), float(of_units**2 @ of_units))
     return ArmMeans(mean, variance, covariance, units, np.maximum(degrees, 1), skew)
 
 
