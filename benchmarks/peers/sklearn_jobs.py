@@ -62,6 +62,18 @@ def worth(features, truth):
         learning_curve(boosting(), features, truth, train_sizes=[1 / 8, 1 / 4, 1 / 2, 1.0], cv=folds)
 
 
+def words(features, truth):
+    """Words and pairs of words, measured on four folds, then fitted on every row and saved."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_score
+    from sklearn.pipeline import make_pipeline
+
+    model = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), min_df=5), LogisticRegression(C=3))
+    Path(sys.argv[3]).write_bytes(pickle.dumps(model.fit(features["text"], truth)))
+    return cross_val_score(model, features["text"], truth, cv=4, scoring="roc_auc").mean()
+
+
 if __name__ == "__main__":
     table = pd.read_csv(sys.argv[2])
     print(globals()[sys.argv[1]](table.drop(columns="y"), table["y"]) or "")
