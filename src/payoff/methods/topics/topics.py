@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 MOST_TOPICS = 50
 _WORDS, _TYPICAL = 10, 3
 _SPARE_DIRECTIONS, _POWER_ROUNDS, _SHARING_ROUNDS = 10, 5, 8
+# So many texts find the topics, which are then refined on all of them.
+_FEWEST_TEXTS, _TEXTS_A_TOPIC = 10_000, 1000
 _CELLS_AT_ONCE = 1 << 16
 _NEGLIGIBLE, _FLOOR = 1e-9, 1e-3
 
@@ -41,12 +43,13 @@ class Topics:
 
 def find_topics(corpus: Corpus, k: int, seed: int) -> Topics:
     rows = np.flatnonzero(np.diff(corpus.weights.indptr))
-    weights = corpus.weights[rows]
+    weights = corpus.weights[rows] if len(rows) < len(corpus.texts) else corpus.weights
     if k > (most := min(weights.shape)):
         raise InputError(
             f"{corpus.column} has too few texts or terms for {words.count(k, 'topic')}. Ask for {most} at most."
         )
-    precise = weights.astype(float)
+    some = random_stream(seed, "texts for topics").permutation(len(rows))[: max(_FEWEST_TEXTS, _TEXTS_A_TOPIC * k)]
+    precise = weights[np.sort(some)].astype(float)
     amounts, mixes = _shared_out(weights, non_negative_axes(precise, _singular_axes(precise, k, seed)))
     order = np.argsort(-np.bincount(amounts.argmax(axis=1), minlength=amounts.shape[1]), kind="stable")
     amounts, mixes = amounts[:, order].astype(float), mixes[:, order]
@@ -55,7 +58,8 @@ def find_topics(corpus: Corpus, k: int, seed: int) -> Topics:
     # A topic's words are those that it uses much and the others little.
     usage = mixes * amounts.sum(axis=0)
     telling = usage**2 / usage.sum(axis=1, keepdims=True)
-    closeness = corpus.vocabulary.weighted(corpus.counts, "tfidf") @ telling
+    is_tfidf = corpus.vocabulary.weighting == "tfidf"
+    closeness = (corpus.weights if is_tfidf else corpus.vocabulary.weighted(corpus.counts, "tfidf")) @ telling
     topics = []
     for place in range(len(order)):
         own, ranked = np.flatnonzero(main == place + 1), np.argsort(-telling[:, place], kind="stable")

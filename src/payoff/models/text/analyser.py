@@ -1,12 +1,11 @@
 """The way that text becomes terms, the same in learning and in scoring."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import msgspec
 import polars as pl
-
-from payoff.tables.column import looked_up
 
 MOST_NGRAMS, MOST_CHAR_NGRAMS = 4, 6
 # Scripts without spaces are read a character at a time, and phrases then stand in for their words.
@@ -16,6 +15,8 @@ _BREAKS = ".,;:!?"
 _TOKEN = rf"{_LETTER}+(?:'{_LETTER}+)*|[{_UNSPACED}{_BREAKS}]"
 _LONGEST_CHUNK = 30
 _SHORTEST_CORRECTED = 5
+# Odd and unrelated, one for each place in a phrase.
+_KEY_FACTORS = (1, 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9)
 
 
 class Analyser(msgspec.Struct, frozen=True, dict=True):
@@ -37,20 +38,34 @@ class Analyser(msgspec.Struct, frozen=True, dict=True):
         return texts if self.keep_case else texts.str.to_lowercase()
 
     def words(self, texts: pl.Series) -> pl.DataFrame:
-        """Each use of a word, in order: its text's `row`, the `word`, and its `term`, which is null at punctuation."""
-        used = _exploded(self.normalised(texts).str.extract_all(_TOKEN), "word")
+        """Each use of a word, in order: its text's `row`, the `word`, and its `term` and `key`, null at punctuation.
+
+        What stands between two spaces is mostly a repeat, so each such chunk is read only once.
+        """
+        used = _exploded(texts.cast(pl.String).str.split(" "), "chunk")
+        chunks = used["chunk"].unique()
+        found = _exploded(self.normalised(chunks).str.extract_all(_TOKEN), "word").rename({"row": "chunk"})
         if self.stop_words:
             spelt = pl.col("word").str.to_lowercase() if self.keep_case else pl.col("word")
-            used = used.filter(~spelt.is_in(self.stop_words))
-        distinct = used["word"].unique()
-        distinct = distinct.filter(~distinct.is_in(list(_BREAKS)))
-        return used.with_columns(term=looked_up(used["word"], distinct, self._terms_of(distinct)))
+            found = found.filter(~spelt.is_in(self.stop_words))
+        known = found.select("word").unique().filter(~pl.col("word").is_in(list(_BREAKS)))
+        known = known.with_columns(term=self._terms_of(known["word"])).with_columns(key=pl.col("term").hash())
+        used = used.with_columns(pl.col("chunk").cast(pl.Enum(chunks)).to_physical().cast(pl.UInt32))
+        return used.join(
+            found.join(known, "word", "left", maintain_order="left"), "chunk", maintain_order="left_right"
+        ).drop("chunk")
 
     def phrases(self, words: pl.DataFrame) -> Iterator[pl.Series]:
         """For each length from one word up, the term that starts at each of `words`, or null."""
         for length in range(1, self.ngrams + 1):
             joined = pl.concat_str([pl.col("term").shift(-step) for step in range(length)], separator=" ")
             yield words.select(pl.when(pl.col("row") == pl.col("row").shift(1 - length)).then(joined)).to_series()
+
+    def phrase_keys(self, words: pl.DataFrame) -> Iterator[pl.Series]:
+        """As `phrases`, but as 64-bit hashes, which are far quicker to count. They are never saved."""
+        for length in range(1, self.ngrams + 1):
+            key = _phrase_key([pl.col("key").shift(-step) for step in range(length)])
+            yield words.select(key=pl.when(pl.col("row") == pl.col("row").shift(1 - length)).then(key)).to_series()
 
     def chunks(self, texts: pl.Series) -> pl.DataFrame:
         """Each `chunk` between spaces, punctuation and all, with its text's `row`."""
@@ -97,6 +112,16 @@ class Analyser(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def _place_of_slip(self) -> dict[str, int]:
         return {slip: place for place, word in reversed([*enumerate(self.dictionary)]) for slip in _slips(word)}
+
+
+def term_keys(terms: pl.Series) -> pl.Series:
+    parts = terms.str.splitn(" ", MOST_NGRAMS).struct.unnest()
+    keys = [pl.when(pl.col(part).is_not_null()).then(pl.col(part).hash()).otherwise(0) for part in parts.columns]
+    return parts.select(key=_phrase_key(keys)).to_series()
+
+
+def _phrase_key(keys: list[pl.Expr]) -> pl.Expr:
+    return reduce(add, (key * pl.lit(factor, pl.UInt64) for key, factor in zip(keys, _KEY_FACTORS, strict=False)))
 
 
 def _slips(word: str) -> list[str]:

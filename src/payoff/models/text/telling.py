@@ -5,7 +5,7 @@ import polars as pl
 from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.models.text.block import Text
-from payoff.models.text.vocabulary import batches
+from payoff.models.text.vocabulary import by_batch
 
 _MOST_NAMED, _MOST_TRIED = 3, 6
 
@@ -23,14 +23,13 @@ def term_pushes(block: Text) -> Floats:
 
 def telling_words(block: Text, texts: pl.Series, scores: Ints, signs: Floats) -> list[str]:
     """As in 'has "refund" and "not happy"': what most pushes each text's own score of `scores` the way of its sign."""
-    found: dict[int, list[str]] = {}
-    for first, some in batches(texts):
-        for row, phrases in _strongest(block, some, scores[first:], signs[first:]).iter_rows():
-            found[first + row] = _without_overlaps(phrases)
-    return [
-        "has " + words.listed([*dict.fromkeys(map(written, found[row]))]) if row in found else "has no telling word"
-        for row in range(len(texts))
-    ]
+
+    def told(first: int, some: pl.Series) -> list[str]:
+        found = dict(_strongest(block, some, scores[first:], signs[first:]).iter_rows())
+        named = ([*dict.fromkeys(map(written, _without_overlaps(found.get(row, []))))] for row in range(len(some)))
+        return [f"has {words.listed(each) if each else 'no telling word'}" for each in named]
+
+    return [each for batch in by_batch(told, texts) for each in batch]
 
 
 def written(phrase: str) -> str:

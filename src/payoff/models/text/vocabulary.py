@@ -1,21 +1,22 @@
 """A fixed list of terms, and texts as a sparse matrix of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import msgspec
 import numpy as np
 import polars as pl
 
-from payoff.models.text.analyser import Analyser
+from payoff.models.text.analyser import Analyser, term_keys
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Weighting = Literal["presence", "counts", "normalised", "tfidf"]
 _BYTES_AT_ONCE, _MOST_AT_ONCE = 2_000_000, 4
+_Found = TypeVar("_Found")
 
 
 class Vocabulary(msgspec.Struct, frozen=True, dict=True):
@@ -43,13 +44,20 @@ class Vocabulary(msgspec.Struct, frozen=True, dict=True):
     def counts(self, texts: pl.Series) -> "csr_array":
         from scipy.sparse import vstack
 
-        # Polars cuts up one column of text on one core.
-        with ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_AT_ONCE)) as pool:
-            return vstack(list(pool.map(self._counts, (some for _, some in batches(texts)))), format="csr")
+        return vstack(by_batch(self._counts, texts), format="csr")
 
-    def _counts(self, texts: pl.Series) -> "csr_array":
+    def _counts(self, _: int, texts: pl.Series) -> "csr_array":
+        from scipy.sparse import hstack
+
         counts = self.term_counts(self.analyser.words(texts), len(texts))
-        return self.with_pieces(counts, self.analyser.chunks(texts)) if self.pieces else counts
+        if not self.pieces:
+            return counts
+        # Each distinct chunk is cut up only once.
+        distinct, uses = chunk_counts(self.analyser.chunks(texts), len(texts))
+        return hstack(
+            [counts, uses @ piece_counts(self.analyser.pieces(distinct), len(distinct), self._known_pieces)],
+            format="csr",
+        )
 
     def weighted(self, counts: "csr_array", weighting: Weighting | None = None) -> "csr_array":
         """Normalised counts sum to 1 in a row. TF-IDF is (1 + log count) * idf, in rows of length 1."""
@@ -68,24 +76,16 @@ class Vocabulary(msgspec.Struct, frozen=True, dict=True):
         return matrix
 
     def term_counts(self, words: pl.DataFrame, texts: int) -> "csr_array":
-        found = [words.select("row", place=self.term_places(terms)) for terms in self.analyser.phrases(words)]
-        return tally(pl.concat(found), (texts, len(self.terms)))
-
-    def with_pieces(self, term_counts: "csr_array", chunks: pl.DataFrame) -> "csr_array":
-        """Each distinct chunk is cut up only once."""
-        from scipy.sparse import hstack
-
-        distinct, uses = chunk_counts(chunks, term_counts.shape[0])
-        return hstack([term_counts, uses @ self.piece_counts(distinct)], format="csr")
-
-    def piece_counts(self, chunks: pl.Series) -> "csr_array":
-        pieces = self.analyser.pieces(chunks)
-        found = pieces.select("row", place=_places(pieces["piece"], self._known_pieces))
-        return tally(found, (len(chunks), len(self.pieces)))
+        used = pl.concat(words.select("row", keys) for keys in self.analyser.phrase_keys(words))
+        return tally(used.join(self._keys, "key").drop("key"), (texts, len(self.terms)))
 
     def term_places(self, terms: pl.Series) -> pl.Series:
         """Each term's column, or null."""
         return _places(terms, self._known_terms)
+
+    @cached_property
+    def _keys(self) -> pl.DataFrame:
+        return term_keys(pl.Series(self.terms, dtype=pl.String)).to_frame().with_row_index("place")
 
     @cached_property
     def _known_terms(self) -> pl.Enum:
@@ -96,12 +96,14 @@ class Vocabulary(msgspec.Struct, frozen=True, dict=True):
         return pl.Enum(self.pieces)
 
 
-def batches(texts: pl.Series) -> Iterator[tuple[int, pl.Series]]:
-    """Runs of texts, each with its first row, small enough to be cut into words at once."""
+def by_batch(function: Callable[[int, pl.Series], _Found], texts: pl.Series) -> list[_Found]:
+    """`function(first row, texts)` on runs of texts that are small enough to be cut into words at once."""
     reached = texts.cast(pl.String).str.len_bytes().fill_null(0).cast(pl.Int64).cum_sum().to_numpy()
     starts = [0, *(np.flatnonzero(np.diff(reached // _BYTES_AT_ONCE)) + 1).tolist()]
-    for first, end in zip(starts, [*starts[1:], len(texts)], strict=True):
-        yield first, texts[first:end]
+    runs = [texts[first:end] for first, end in zip(starts, [*starts[1:], len(texts)], strict=True)]
+    # Polars cuts up one column of text on one core.
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_AT_ONCE)) as pool:
+        return list(pool.map(function, starts, runs))
 
 
 def chunk_counts(chunks: pl.DataFrame, texts: int) -> tuple[pl.Series, "csr_array"]:
@@ -109,6 +111,10 @@ def chunk_counts(chunks: pl.DataFrame, texts: int) -> tuple[pl.Series, "csr_arra
     distinct = chunks["chunk"].unique().sort()
     found = chunks.select("row", place=_places(chunks["chunk"], pl.Enum(distinct)))
     return distinct, tally(found, (texts, len(distinct)))
+
+
+def piece_counts(pieces: pl.DataFrame, chunks: int, known: pl.Enum) -> "csr_array":
+    return tally(pieces.select("row", place=_places(pieces["piece"], known)), (chunks, len(known.categories)))
 
 
 def tally(found: pl.DataFrame, shape: tuple[int, int]) -> "csr_array":
