@@ -35,7 +35,7 @@ _AREAS = {
     "operate": Group("Put a model to work", sort_key=4),
 }
 _ALWAYS_WRITE = ("decide", "train", "uplift", "demo")
-_BOOST = (*_ALWAYS_WRITE, "worth")
+_BOOST = (*_ALWAYS_WRITE, "worth", "tune")
 BAD_INPUT, DRIFT, INTERRUPTED = 2, 3, 130
 
 
