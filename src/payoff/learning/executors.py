@@ -5,7 +5,7 @@ import pickle
 import re
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from payoff.errors import InputError
+from payoff.progress import Progress
 
 # Seconds to wait for a scheduler, and for its first worker.
 PATIENCE = 15
@@ -31,6 +32,20 @@ def local_executor() -> Iterator[Executor]:
     try:
         with threadpool_limits(1, "blas"):
             yield pool
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def side_by_side(
+    function: Callable[[Any], _Outcome], items: Sequence[Any], doing: str, progress: Progress
+) -> list[_Outcome]:
+    """For jobs that hand work to an executor and wait for it. With two at once, no core idles between their steps."""
+    pool, outcomes = ThreadPoolExecutor(2), []
+    try:
+        for done, job in enumerate([pool.submit(function, item) for item in items]):
+            progress(f"{doing}, {done + 1} of {len(items)}", done / len(items))
+            outcomes.append(job.result())
+        return outcomes
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
