@@ -1,5 +1,6 @@
 """Run a problem's contestants on the same folds, pick one honestly, and judge whether it says anything."""
 
+import time
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,6 +29,9 @@ from payoff.models.profile import Profile, make_profile, usual_misses
 from payoff.models.text.block import Text
 from payoff.progress import Progress, silent, stage
 from payoff.tables.deriving import made_from
+
+# Of a time limit, the most that free text takes from the race.
+_SHARE_FOR_TEXTS = 0.7
 
 
 @dataclass(frozen=True)
@@ -156,22 +160,24 @@ def learn(
 ) -> Learned:
     """Calls with the same folds, seed and `most_rows` may share `scored`, so that each text is learned once."""
     encoder, course = lay_course(problem, most_rows)
+    seconds = problem.effort.seconds
     if problem.texts:
+        start, allowed = time.monotonic(), _SHARE_FOR_TEXTS * seconds / len(problem.texts)
         progress("Learning from the words", 0)
         scored, shares = {} if scored is None else scored, problem.sampling().weights
         for field in problem.texts:
             if field.name not in scored:
-                scored[field.name] = learn_text(field, problem.wording or {}, course, shares, executor)
+                scored[field.name] = learn_text(field, problem.wording or {}, course, shares, executor, allowed)
         encoder, course = with_texts([scored[field.name] for field in problem.texts], encoder, course)
+        seconds -= min(time.monotonic() - start, _SHARE_FOR_TEXTS * seconds)
     each = 1 / len(problem.contestants)
-    seconds = each * problem.effort.seconds
     entries = tuple(
         run_race(
             course,
             with_words(contestant, encoder, len(course.examples)),
             executor,
             stage(progress, place * each, (place + 1) * each),
-            seconds,
+            each * seconds,
         )
         for place, contestant in enumerate(problem.contestants)
     )

@@ -1,5 +1,7 @@
 """Ridge regression on a sparse matrix, for several penalties at the price of one."""
 
+import math
+import time
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,17 +11,24 @@ from payoff.arrays import Floats
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_MOST_STEPS = 60
+_FEWEST_STEPS, _MOST_STEPS = 4, 60
 _TINY = 1e-30
 
 
 def ridge_path(
-    matrix: "csr_array", targets: Floats, weights: Floats, scales: Floats, penalties: Floats, tolerance: float = 3e-3
+    matrix: "csr_array",
+    targets: Floats,
+    weights: Floats,
+    scales: Floats,
+    penalties: Floats,
+    tolerance: float = 3e-3,
+    deadline: float = math.inf,
 ) -> Floats:
     """Coefficients as [penalty, term, target], with an intercept that is free. `penalties` rise.
 
     Each target sees the terms multiplied by its own column of `scales`, so a term with a large scale is held back
     less. Conjugate gradients solve for the least penalty, and the others follow from the same directions.
+    Stopping at the `deadline` only holds the terms back further.
     """
     weights = weights.astype(np.float32)[:, None]
 
@@ -38,8 +47,8 @@ def ridge_path(
     # Each penalty's residual is `share` times that of the least, and `ratio` is how that share last changed.
     share, ratio = np.ones((2, len(penalties), len(size)), np.float32)
     carried = np.zeros_like(size)
-    for _ in range(_MOST_STEPS):
-        if not (is_open := size > enough).any():
+    for done in range(_MOST_STEPS):
+        if not (is_open := size > enough).any() or (done >= _FEWEST_STEPS and time.monotonic() > deadline):
             break
         bent = correlations(matrix @ (scales * directions[0])) + float(penalties[0]) * directions[0]
         step = size / dot(directions[0], bent)

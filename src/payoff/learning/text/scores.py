@@ -1,5 +1,7 @@
 """Turn a problem's free text into features. No row's score comes from weights that saw its outcome."""
 
+import math
+import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -13,7 +15,7 @@ import polars as pl
 from payoff import options as given
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
-from payoff.learning.executors import in_order
+from payoff.learning.executors import cores, in_order
 from payoff.learning.lessons import Contestant, Learner, Lesson, Path
 from payoff.learning.race import Course
 from payoff.learning.splits import FOLDS, Fold, Splits
@@ -85,8 +87,11 @@ def _without(hidden: list[int], learner: Learner, lesson: Lesson) -> Path:
     return Path(np.zeros(1), lambda _: blended((), (), lesson.task.best_constant(train.truth, train.weights)))
 
 
-def learn_text(field: Field, wording: given.Wording, course: Course, shares: Floats, executor: Executor) -> ScoredText:
+def learn_text(
+    field: Field, wording: given.Wording, course: Course, shares: Floats, executor: Executor, seconds: float = math.inf
+) -> ScoredText:
     """`shares` weigh the rows so that they stand for the true population."""
+    deadline = time.monotonic() + seconds
     rows, outputs = len(field.values), max(course.task.shape, default=1)
     options = _with_defaults(field.values, wording)
     most = min(MOST_TERMS, _MOST_WEIGHTS // outputs)
@@ -100,7 +105,9 @@ def learn_text(field: Field, wording: given.Wording, course: Course, shares: Flo
     folds, scores = _covering_folds(course.splits, turns), np.zeros((rows, outputs), np.float32)
     # The mean of the folds' weights scores a new text as the folds scored theirs.
     last = [] if course.splits.can_average else [np.arange(rows)]
-    fits = list(in_order(executor, fit_weights, texts, [*(fold.train for fold in folds), *last]))
+    lessons = [*(fold.train for fold in folds), *last]
+    texts = replace(texts, seconds=(deadline - time.monotonic()) / -(-len(lessons) // min(cores(), FOLDS)))
+    fits = list(in_order(executor, fit_weights, texts, lessons))
     for fold, (weights, intercept) in zip(folds, fits, strict=False):
         scores[fold.test] = texts.matrix[fold.test] @ weights + intercept
     weights, intercept = (np.mean(each, axis=0) for each in zip(*(fits[-1:] if last else fits), strict=True))

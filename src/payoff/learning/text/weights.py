@@ -1,5 +1,7 @@
 """Learn each term's weight from some rows, and from nothing outside them."""
 
+import math
+import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -29,6 +31,8 @@ class Texts:
     weights: Floats
     # A shuffled number for each row, which related rows share.
     turns: Ints
+    # The most that one fit may take.
+    seconds: float = math.inf
 
     @property
     def outputs(self) -> int:
@@ -43,15 +47,18 @@ def fit_weights(texts: Texts, rows: Ints) -> tuple[Floats, Floats]:
     raw = np.zeros((len(some), texts.outputs, len(_PENALTIES)))
     for half in (is_odd, ~is_odd):
         judged = texts.matrix[some[half]]
-        for place, (weights, intercept) in enumerate(zip(*_path(texts, some[~half]), strict=True)):
+        for place, (weights, intercept) in enumerate(zip(*_path(texts, some[~half], texts.seconds / 4), strict=True)):
             raw[half, :, place] = judged @ weights + intercept
     mix, _ = fit_blend(raw if texts.task.shape else raw[:, 0], texts.truth[some], texts.weights[some], texts.task)
-    weights, intercept = (np.tensordot(mix.astype(np.float32), each, 1) for each in _path(texts, rows))
+    weights, intercept = (
+        np.tensordot(mix.astype(np.float32), each, 1) for each in _path(texts, rows, texts.seconds / 2)
+    )
     return weights, intercept
 
 
-def _path(texts: Texts, rows: Ints) -> tuple[Floats, Floats]:
+def _path(texts: Texts, rows: Ints, seconds: float) -> tuple[Floats, Floats]:
     """For each penalty, the weights and the intercepts that make these rows' mean score 0."""
+    start = time.monotonic()
     matrix, truth, weights = texts.matrix[rows], texts.truth[rows], texts.weights[rows]
     path = np.zeros((len(_PENALTIES), matrix.shape[1], texts.outputs), np.float32)
     if len(rows) < _FEWEST_ROWS or not matrix.nnz or not np.ptp(truth):
@@ -65,7 +72,10 @@ def _path(texts: Texts, rows: Ints) -> tuple[Floats, Floats]:
     scales = _evidence(matrix, sides.astype(np.float32), weights)
     for first in range(0, texts.outputs, _CLASSES_AT_ONCE):
         own = slice(first, first + _CLASSES_AT_ONCE)
-        path[..., own] = unit * ridge_path(matrix, targets[:, own], weights, scales[:, own], _PENALTIES)
+        deadline = start + seconds * min(own.stop / texts.outputs, 1)
+        path[..., own] = unit * ridge_path(
+            matrix, targets[:, own], weights, scales[:, own], _PENALTIES, deadline=deadline
+        )
     return path, -(matrix.T @ weights / len(rows)) @ path
 
 
