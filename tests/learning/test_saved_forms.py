@@ -135,11 +135,28 @@ def test_neighbours(task):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_the_network(task):
+def test_the_network_takes_the_steps_that_scikit_learn_takes(task):
+    from sklearn.neural_network import MLPClassifier, MLPRegressor
+
     standard = standardise(taught := lesson(task), neural.LIMIT)
-    (peer,) = neural.trained(taught, standard, [3])
+    # Few enough rows for one batch, so that the order of the rows does not matter.
+    standard = replace(standard, examples=(rows := standard.examples.take(np.arange(32))))
+    *_, ours = neural.trained(taught, standard, range(1, 21), np.random.default_rng(0))
+    peer = (MLPRegressor if isinstance(task, Regression) else MLPClassifier)(
+        hidden_layer_sizes=(64,), alpha=0.01, learning_rate_init=0.003
+    )
+    stream = np.random.default_rng(0)
+
+    def same_start(fan_in, fan_out, dtype):
+        layer = stream.uniform(-1, 1, (fan_in + 1, fan_out)) * np.sqrt(6 / (fan_in + fan_out))
+        return layer[:-1].astype(dtype), layer[-1].astype(dtype)
+
+    peer._init_coef = same_start
+    classes = {} if isinstance(task, Regression) else {"classes": np.unique(taught.train.truth)}
+    for _ in range(20):
+        peer.partial_fit(rows.features, rows.truth, sample_weight=rows.weights, **classes)
     theirs = answers(peer, standard.scaling.scaled(NEW)) * standard.unit + standard.centre
-    agree(predicted(neural.as_network(peer, standard).predict(NEW), task), theirs)
+    assert predicted(ours.predict(NEW), task) == pytest.approx(theirs, abs=1e-5 * standard.unit)
 
 
 def machine(task):
