@@ -24,6 +24,11 @@ class Candidate:
     is_typed: bool = False
 
     @property
+    def depth(self) -> int:
+        """That of a learner's own grid, which is only climbed as far as it pays. Otherwise 0."""
+        return 0 if self.is_typed else self.varied.get("depth", 0)
+
+    @property
     def settings_in_words(self) -> str:
         return ", ".join(f"{name} {value}" for name, value in self.varied.items())
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from payoff.arrays import Ints
 from payoff.errors import InputError
+from payoff.learning.executors import side_by_side
 from payoff.learning.learned import Learned, learn
 from payoff.learning.problem import Problem
 from payoff.learning.race import Entry
@@ -58,17 +58,15 @@ def tune_nested(
         course = searcher.narrowed_to(trial.columns)[2]
         raw[fold.test] = trial.fitted(course, fold.train).predict(take_rows(course.examples.features, fold.test))
 
-    raw, by_fold, outer = untuned.course.unpredicted(), [], [splits.folds[place] for place in splits.measured]
-    for done, place in enumerate(splits.measured):
-        progress(f"Searching inside fold {done + 1} of {len(outer)}", 0.1 + 0.5 * done / len(outer))
-        by_fold.append(searcher.search(_inner_folds(problem, place)).best)
-    list(executor.map(predict, by_fold, outer))
-
-    progress("Searching on every row", 0.65)
-    search = searcher.search(_enough(splits.folds[::-1], 2 * _ENOUGH_JUDGES))
+    raw, outer = untuned.course.unpredicted(), [splits.folds[place] for place in splits.measured]
+    inner = [_inner_folds(problem, place) for place in splits.measured]
+    on_every_row = _enough(splits.folds[::-1], 2 * _ENOUGH_JUDGES)
+    searches = side_by_side(searcher.search, [on_every_row, *inner], "Searching", stage(progress, 0.1, 0.85))
+    search, by_fold = searches[0], [each.best for each in searches[1:]]
     narrowed, encoder, course = searcher.narrowed_to(search.best.columns)
-    everything: Ints = np.arange(len(raw))
-    tuned = Entry(search.best.candidate.learner.name, search.best.fitted(course, everything), raw)
+    refit = executor.submit(search.best.fitted, course, np.arange(len(raw)))
+    list(executor.map(predict, by_fold, outer))
+    tuned = Entry(search.best.candidate.learner.name, refit.result(), raw)
     entries = (tuned, replace(untuned.best, name=f"{untuned.best.name}, untuned", parts=()))
     progress("Measuring bias and variance", 0.9)
     return Tuning(

@@ -11,7 +11,7 @@ from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.learning.blend import fit_blend
 from payoff.learning.learned import lay_course
-from payoff.learning.learners import forest
+from payoff.learning.learners import boosting, forest
 from payoff.learning.lessons import Path
 from payoff.learning.problem import Problem
 from payoff.learning.race import Course, best_step, fit_path
@@ -24,8 +24,10 @@ from payoff.models.predictors import Predictor, blended
 
 MOST_ROWS = 20_000
 _COLUMN_COUNTS = (1, 2, 4, 8, 16, 32)
-# Enough to tell which of a forest's settings are better.
-_DRAFT_TREES = 30
+# Enough to tell which settings are better. On few rows, most of boosting's time goes on its borders.
+_DRAFT_TREES, _DRAFT_BORDERS, _FEW_ROWS = 30, 32, 5000
+# Each level doubles what a tree costs, so past this depth a search goes on only while the deepest is the best.
+_ALWAYS_TRIED = 4
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ class Searcher:
     def search(self, folds: Sequence[Fold]) -> Search:
         """It reads the outcome of no row outside these folds."""
         folds = [Fold(self.sample(fold.train), self.sample(fold.test)) for fold in folds]
-        grid = self._trials(self.candidates, self.columns, folds)
+        grid = self._grid(folds)
         narrowed, order = [min(grid, key=lambda trial: trial.loss)], []
         if self.selects and len(self.columns) > 1:
             order = forward_order(self.course, self.encoder.sources(), max((fold.train for fold in folds), key=len))
@@ -105,6 +107,14 @@ class Searcher:
             return rows
         return np.sort(random_stream(self.problem.seed, "search").choice(rows, most, replace=False))
 
+    def _grid(self, folds: Sequence[Fold]) -> list[Trial]:
+        grid = self._trials([each for each in self.candidates if each.depth <= _ALWAYS_TRIED], self.columns, folds)
+        for deeper in (each for each in self.candidates if each.depth > _ALWAYS_TRIED):
+            shallower = [trial for trial in grid if trial.candidate.depth]
+            if not shallower or min(shallower, key=lambda trial: trial.loss) is shallower[-1]:
+                grid += self._trials([deeper], self.columns, folds)
+        return grid
+
     def _trials(self, candidates: Sequence[Candidate], columns: tuple[str, ...], folds: Sequence[Fold]) -> list[Trial]:
         course = self.narrowed_to(columns)[2]
         jobs = [[self.executor.submit(_fit, course, each, fold) for fold in folds] for each in candidates]
@@ -118,6 +128,8 @@ def _fit(course: Course, candidate: Candidate, fold: Fold) -> Path:
     draft = candidate.learner
     if draft.fit is forest.fit:
         draft = replace(draft, settings={"trees": _DRAFT_TREES, **draft.settings})
+    elif draft.fit is boosting.fit and len(fold.train) < _FEW_ROWS:
+        draft = replace(draft, settings={"border_count": _DRAFT_BORDERS, **draft.settings})
     try:
         return fit_path(course, draft, fold)
     except Exception as error:

@@ -1,5 +1,6 @@
 """Learn the same problem again with less data, and set one outcome against another on the same held-out rows."""
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from payoff.arrays import Floats
 from payoff.chance import random_stream
+from payoff.learning.executors import side_by_side
 from payoff.learning.learned import Learned, learn
 from payoff.learning.problem import Problem
 from payoff.learning.roles import Role
@@ -17,6 +19,7 @@ from payoff.methods.deciding.decision import Decision
 from payoff.methods.deciding.later_amounts import estimate_amounts, sort_amounts
 from payoff.methods.deciding.ledger import Earnings
 from payoff.models.limits import find_cutoff
+from payoff.progress import Progress
 
 # A model of a small table changes more from one fit to the next, and costs less to fit again.
 _SMALL_TABLE = 3000
@@ -42,6 +45,7 @@ class Trials:
     learned: Learned
     decision: Decision | None
     executor: Executor
+    # What each measured row came to, in each repeat.
     _outcomes: dict[Holding, Floats] = field(default_factory=dict, init=False)
     # By repeat and number of rows.
     _texts: dict[tuple[int, int], ScoredTexts] = field(default_factory=dict, init=False)
@@ -55,13 +59,20 @@ class Trials:
         problem = self.learned.problem
         return Holding(frozenset(each.name for each in problem.predictors), len(problem.history))
 
+    def run(self, holdings: Iterable[Holding], progress: Progress) -> None:
+        """Before `level` or `gain` is asked about them."""
+        distinct = list(dict.fromkeys(holdings))
+        runs = [(holding, repeat) for holding in distinct for repeat in range(self.repeats)]
+        outcomes = side_by_side(lambda run: self._run(*run), runs, "Learning from less data", progress)
+        self._outcomes.update(zip(distinct, np.reshape(outcomes, (len(distinct), self.repeats, -1)), strict=True))
+
     def level(self, holding: Holding) -> Estimate:
         """The profit, or the loss."""
-        estimate = self._estimate(self._outcome(holding))
+        estimate = self._estimate(self._outcomes[holding])
         return estimate if self.decision else estimate.negated().within(0)
 
     def gain(self, more: Holding, less: Holding) -> Estimate:
-        return Estimate(0.0, 0.0, 0.0) if more == less else self._estimate(self._outcome(more) - self._outcome(less))
+        return Estimate(0.0, 0.0, 0.0) if more == less else self._estimate(self._outcomes[more] - self._outcomes[less])
 
     def _estimate(self, outcomes: Floats) -> Estimate:
         """Over the repeats' mean. A buyer fits one model, so the whole spread between fits is added to the error."""
@@ -74,12 +85,6 @@ class Trials:
         ledger = self.decision.ledger
         totals = outcomes @ ledger.past.weights
         return ledger.estimate(Earnings(float(totals.mean()), terms, float(totals.std(ddof=1))))
-
-    def _outcome(self, holding: Holding) -> Floats:
-        """What each measured row came to, in each repeat."""
-        if holding not in self._outcomes:
-            self._outcomes[holding] = np.stack([self._run(holding, repeat) for repeat in range(self.repeats)])
-        return self._outcomes[holding]
 
     def _run(self, holding: Holding, repeat: int) -> Floats:
         learned = self.learned

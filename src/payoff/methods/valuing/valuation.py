@@ -75,18 +75,24 @@ def value_data(
     # Every source alone is set against this. An amount that is in no source is taken to be free.
     for_sale = frozenset(amounts) & {column for source in sources for column in source.reach(problem.table)}
     nothing = Holding(frozenset(), min(len(problem.history), MOST_ROWS), for_sale)
-    prices = []
-    for place, source in enumerate(sources):
-        progress(f"Pricing {source.name}", 0.05 + 0.8 * place / len(sources))
-        prices.append(_price(source, trials, nothing))
+    pairs, steps = [_comparisons(source, trials, nothing) for source in sources], _halvings(trials)
+    compared = [holding for both in pairs for more, less in both if more != less for holding in (more, less)]
+    trials.run([nothing, *compared, *steps], stage(progress, 0.05, 1))
+    prices = [
+        Price(source, trials.gain(*alone), trials.gain(*on_top))
+        for source, (alone, on_top) in zip(sources, pairs, strict=True)
+    ]
     prices.sort(key=lambda price: (-price.most_to_pay, -price.on_top.value))
-    progress("Learning from fewer rows", 0.85)
     whole_gain = trials.gain(trials.everything, nothing)
-    curve = _learning_curve(trials)
+    curve = [
+        Step(holding.rows, trials.level(holding), trials.gain(holding, steps[place - 1]) if place else None)
+        for place, holding in enumerate(steps)
+    ]
     return Valuation(learned, decision, prices, curve, trials.level(nothing), whole_gain, trials.repeats, findings)
 
 
-def _price(source: DataSource, trials: Trials, nothing: Holding) -> Price:
+def _comparisons(source: DataSource, trials: Trials, nothing: Holding) -> list[tuple[Holding, Holding]]:
+    """With the source and without it: alone, and then on top of the rest."""
     predictors, rows = trials.everything.predictors, nothing.rows
     own = source.reach(trials.learned.problem.table)
     # Alone, a source cannot have a column that is derived from another's too.
@@ -94,21 +100,16 @@ def _price(source: DataSource, trials: Trials, nothing: Holding) -> Price:
     for derivation in trials.learned.problem.table.derivations:
         if all(column.name in by_itself for column in derivation.columns):
             by_itself.add(derivation.name)
-    return Price(
-        source,
-        alone=trials.gain(Holding(predictors & by_itself, rows, nothing.hidden - by_itself), nothing),
-        on_top=trials.gain(Holding(predictors, rows), Holding(predictors - own, rows, nothing.hidden & own)),
-    )
+    return [
+        (Holding(predictors & by_itself, rows, nothing.hidden - by_itself), nothing),
+        (Holding(predictors, rows), Holding(predictors - own, rows, nothing.hidden & own)),
+    ]
 
 
-def _learning_curve(trials: Trials) -> list[Step]:
+def _halvings(trials: Trials) -> list[Holding]:
     everything, target = trials.everything, trials.learned.problem.target
     fewest = float(_FEWEST_ROWS)
     if target.kind == "two classes":
         fewest = max(fewest, FEWEST_OF_A_CLASS * everything.rows / np.bincount(target.classes).min())
     sizes = [everything.rows >> halvings for halvings in range(_HALVINGS, 0, -1)]
-    holdings = [*(replace(everything, rows=size) for size in sizes if size >= fewest), everything]
-    return [
-        Step(holding.rows, trials.level(holding), trials.gain(holding, holdings[place - 1]) if place else None)
-        for place, holding in enumerate(holdings)
-    ]
+    return [*(replace(everything, rows=size) for size in sizes if size >= fewest), everything]

@@ -140,6 +140,8 @@ def _trials_sheet(tuning: Tuning, title: str, sentence: str, trials: Sequence[Tr
 
 def _grid_sheet(tuning: Tuning) -> Sheet:
     sentence = "Each setting at its best complexity. These figures did the choosing, so the best of them flatters."
+    if any(trial.candidate.depth for trial in tuning.search.grid):
+        sentence += " Deeper trees are tried only while they help."
     return _trials_sheet(tuning, "The grid", sentence, tuning.search.grid, tuning.search.narrowed[0])
 
 
