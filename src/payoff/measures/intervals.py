@@ -86,7 +86,7 @@ def interval(value: float, deviations: Floats, *, extra_error: float = 0, stretc
     """Student's interval, lengthened on the side of a long tail by the Cornish-Fisher term for skew."""
     observed = standard_error(deviations)
     error = stretch * float(np.hypot(observed, extra_error))
-    skew = float(np.sum((deviations / observed) ** 3)) if observed > 0 else 0.0
+    skew = float(np.square(scaled := deviations / observed) @ scaled) if observed > 0 else 0.0
     reach = t_quantile(len(deviations) - 1)
     lean = skew * (2 * Z_95**2 + 1) / 6
     return Estimate(value, value - error * (reach + max(-lean, 0)), value + error * (reach + max(lean, 0)))

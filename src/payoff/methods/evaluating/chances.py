@@ -3,7 +3,8 @@
 import numpy as np
 
 from payoff.arrays import Floats, Ints
-from payoff.learning.splits import shuffled_splits
+from payoff.chance import random_stream
+from payoff.errors import InputError
 from payoff.measures.intervals import Sampling
 
 _FOLDS, _BINS = 5, 10
@@ -16,21 +17,35 @@ def cross_fitted_rates(places: Ints, truth: Floats, sampling: Sampling, seed: in
 
     It passes a break-even probability at the very cut-off that would have earned most on those folds.
     """
-    from scipy.optimize import isotonic_regression
-
-    # Dealt from an order of their own, so that the file's order changes nothing.
-    order = np.argsort(2 * places + truth.astype(int), kind="stable")
-    groups = None if sampling.groups is None else sampling.groups[order]
-    folds = max(min(_FOLDS, len(order) if groups is None else len(np.unique(groups))), 2)
-    places, truth, weights = places[order], truth[order], sampling.weights[order]
-    rates = np.empty(len(order))
+    # Dealt from an order of their own, so that the file's order changes nothing. Packed, as plain numbers sort fastest.
+    order = np.sort((2 * places + truth.astype(np.int64)) << 31 | np.arange(len(places))) & (2**31 - 1)
+    units = (
+        np.arange(len(order)) if sampling.groups is None else np.unique(sampling.groups[order], return_inverse=True)[1]
+    )
+    if not units.any():
+        raise InputError("the rows fall in 1 group, and validation needs 2. Name a finer --group.")
     # Folds with equal shares of positives would tell each other the base rate, and flatter the profit.
-    for fold in shuffled_splits(np.zeros(len(order), int), groups, seed, folds).folds:
-        size, found = (np.bincount(places[fold.train], each[fold.train]) for each in (weights, weights * truth))
+    folds = (random_stream(seed, "folds").permutation(units.max() + 1) % _FOLDS)[units]
+    places, weights, truth, rates = places[order], sampling.weights[order], truth[order], np.empty(len(order))
+    for fold in range(min(_FOLDS, units.max() + 1)):
+        test, taught = np.flatnonzero(folds == fold), weights * (folds != fold)
+        size, found = np.bincount(places, taught), np.bincount(places, taught * truth)
         seen = np.flatnonzero(size)
-        fitted = isotonic_regression(found[seen] / size[seen], weights=size[seen], increasing=False).x
-        rates[order[fold.test]] = np.interp(places[fold.test], seen, fitted)
+        firsts, fitted = falling_steps(found[seen], size[seen])
+        ends = np.column_stack([seen[firsts], seen[np.append(firsts[1:], 0) - 1]]).ravel()
+        rates[order[test]] = np.interp(places[test], ends, np.repeat(fitted, 2))
     return rates
+
+
+def falling_steps(found: Floats, size: Floats) -> tuple[Ints, Floats]:
+    """Isotonic regression: where each step starts, and its rate. SciPy's takes longer to import than this to run."""
+    firsts = np.arange(len(size))
+    while True:
+        rates = found / size
+        kept = np.flatnonzero(np.append(True, rates[1:] < rates[:-1]))
+        if len(kept) == len(rates):
+            return firsts, rates
+        firsts, found, size = firsts[kept], np.add.reduceat(found, kept), np.add.reduceat(size, kept)
 
 
 def is_miscalibrated(truth: Floats, probability: Floats, weights: Floats) -> bool:
