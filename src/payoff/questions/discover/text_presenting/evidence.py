@@ -16,10 +16,11 @@ _IN_TERMINAL = 5
 
 def evidence_part(found: Exploration, split: Split) -> Part:
     evidence, target, findings = found.evidence, split.target, []
-    by_value = {value: own for value in split.values if (own := [each for each in evidence if each.value == value])}
-    held = [each for each in evidence if each.holds]
-    if sure := beyond_luck(evidence):
-        # The rarest value is the likeliest to be the one of interest.
+    held, sure = [each for each in evidence if each.holds], beyond_luck(evidence)
+    # The rarest value that any term surely tells is the likeliest to be the one of interest, so it leads.
+    values = sorted(split.values, key=lambda value: not sure or value != sure[-1].value)
+    by_value = {value: own for value in values if (own := [each for each in evidence if each.value == value])}
+    if sure:
         leading = [f'"{each.term}"' for each in sure if each.value == sure[-1].value][:3]
         sentence = f"Texts with {words.listed(leading, joiner='or')} point to {target} = {sure[-1].value}."
     else:
