@@ -87,6 +87,13 @@ def shuffled_splits(classes: Ints, groups: Ints | None, seed: int, folds: int = 
     )
 
 
+def folds_within(rows: Ints, classes: Ints, groups: Ints | None, seed: int, folds: int) -> list[Fold]:
+    """Folds of these rows alone, by which to choose something. Groups stay whole where there are enough."""
+    own = groups[rows] if groups is not None and len(np.unique(groups[rows])) >= folds else None
+    inner = shuffled_splits(classes[rows], own, seed, min(folds, max(len(rows), 2)))
+    return [Fold(rows[fold.train], rows[fold.test]) for fold in inner.folds]
+
+
 def _turns(classes: Ints, groups: Ints | None, seed: int, fewest: int) -> Ints:
     """For each row, its group's place in a shuffled order that runs through one class after another."""
     units = np.arange(len(classes)) if groups is None else np.unique(groups, return_inverse=True)[1]

@@ -11,7 +11,7 @@ from payoff.learning.executors import side_by_side
 from payoff.learning.learned import Learned, learn
 from payoff.learning.problem import Problem
 from payoff.learning.race import Entry
-from payoff.learning.splits import Fold, shuffled_splits
+from payoff.learning.splits import Fold, folds_within
 from payoff.measures.intervals import Estimate
 from payoff.methods.tuning.fitting import Curves, bias_and_variance, fitting_graph
 from payoff.methods.tuning.grid import candidates
@@ -83,10 +83,9 @@ def _inner_folds(problem: Problem, place: int) -> list[Fold]:
     splits, rows = problem.splits, problem.splits.folds[place].train
     if splits.forward and splits.advisers[place]:
         return _enough([splits.folds[earlier] for earlier in reversed(splits.advisers[place])], _ENOUGH_JUDGES)
-    groups = None if problem.groups is None else problem.groups[rows]
-    groups = groups if groups is not None and len(np.unique(groups)) >= _INNER_FOLDS else None
-    inner = shuffled_splits(problem.target.classes[rows], groups, problem.seed, _INNER_FOLDS)
-    return _enough([Fold(rows[fold.train], rows[fold.test]) for fold in inner.folds], _ENOUGH_JUDGES)
+    return _enough(
+        folds_within(rows, problem.target.classes, problem.groups, problem.seed, _INNER_FOLDS), _ENOUGH_JUDGES
+    )
 
 
 def _enough(folds: Sequence[Fold], judges: int) -> list[Fold]:
