@@ -4,14 +4,15 @@ import numpy as np
 import polars as pl
 import pytest
 from samples import MONEY, customers, figure, findings, left
-from scipy.stats import binomtest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from statsmodels.stats.proportion import proportion_confint
 
 import payoff
 from payoff.learning.problem import frame_problem, named_target
 from payoff.measures.intervals import Sampling
+from payoff.measures.rates import rate
 from payoff.methods.segmenting.scales import scale_of
-from payoff.methods.segmenting.segments import HELD_OUT, find_segments, rate_interval
+from payoff.methods.segmenting.segments import HELD_OUT, find_segments
 from payoff.methods.segmenting.tree import Grower, leaves_of
 from payoff.tables.read import read_history_and_new
 
@@ -59,8 +60,10 @@ def test_held_out_rows_choose_nothing_and_give_every_rate():
 
 @pytest.mark.parametrize(("hits", "rows"), [(0, 20), (3, 40), (50, 50), (400, 1000)])
 def test_the_interval_is_wilsons(hits, rows):
-    ours = rate_interval(1.0 * (np.arange(rows) < hits), Sampling(np.ones(rows)))
-    assert (ours.low, ours.high) == pytest.approx(tuple(binomtest(hits, rows).proportion_ci(method="wilson")), abs=1e-9)
+    ours = rate(1.0 * (np.arange(rows) < hits), np.ones(rows), Sampling(np.ones(rows)))
+    # A variance that is estimated costs one row.
+    expected = proportion_confint(hits / rows * (left_over := rows - (0 < hits < rows)), left_over, method="wilson")
+    assert (ours.low, ours.high) == pytest.approx(expected, abs=1e-9)
 
 
 def test_noise_gives_no_signal():
@@ -100,3 +103,9 @@ def test_every_row_gets_one_of_a_few_rules(options):
 def test_bad_options_name_the_remedy(options, remedy):
     with pytest.raises(payoff.InputError, match=remedy):
         payoff.segment(customers(), target="left", **options)
+
+
+def test_the_rows_acted_on_are_those_of_the_segments_that_pay():
+    result = payoff.segment(customers(600), target="left", benefit=100, cost=30)
+    paying = sum(rule["rows"] for rule in result.tables["rules"] if rule["act"])
+    assert 0 < result.figures["targeted"].value == paying == result.rows["act"].sum() < 600

@@ -33,6 +33,9 @@ def price_segments(segments: Segments, decision: Decision) -> Returns:
     act = acts[segments.numbers - 1] & ledger.decided.payoffs.usable & problem.table.sound_rows()
     choice = Choice(1.0 * act, 1.0 * act[ledger.places])
     earnings, held = ledger.earnings(choice), decision.learned.measured
+    # Counted on every row, since the ledger would scale up the rows held out, and so disagree with the rules' sizes.
+    stands_for, weights = np.ones(len(act)), problem.sampling().weights
+    stands_for[problem.known] = weights / weights.mean()
 
     def gain(rule: int) -> Estimate | None:
         own, groups = rule_of[held] == rule, ledger.sampling.groups
@@ -44,7 +47,7 @@ def price_segments(segments: Segments, decision: Decision) -> Returns:
         acts,
         tuple(map(gain, range(len(acts)))),
         act,
-        ledger.targeted(choice),
+        ledger.population * float(np.average(act, weights=stands_for)),
         ledger.estimate(earnings),
         ledger.estimate(decision.earnings.minus(earnings)),
     )

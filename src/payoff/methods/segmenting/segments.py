@@ -8,8 +8,9 @@ import numpy as np
 
 from payoff.arrays import Floats, Ints, Mask
 from payoff.learning.problem import Problem
-from payoff.learning.splits import Fold, Splits, shuffled_splits
-from payoff.measures.intervals import Z_95, Estimate, Sampling
+from payoff.learning.splits import Fold, Splits, folds_within
+from payoff.measures.intervals import Estimate, Sampling
+from payoff.measures.rates import rate
 from payoff.measures.scorecard import row_losses, scorecard
 from payoff.methods.segmenting.conditions import Condition
 from payoff.methods.segmenting.scales import Scale, scale_of
@@ -115,11 +116,9 @@ def _sizing_folds(problem: Problem) -> list[Fold]:
     if splits.forward and splits.advisers[-1]:
         return [splits.folds[place] for place in splits.advisers[-1]]
     rows = splits.folds[-1].train
-    rows = rows[:: len(rows) // MOST_ROWS + 1]
-    groups = None if problem.groups is None else problem.groups[rows]
-    groups = groups if groups is not None and len(np.unique(groups)) >= _SIZING_FOLDS else None
-    inner = shuffled_splits(problem.target.classes[rows], groups, problem.seed, min(_SIZING_FOLDS, max(len(rows), 2)))
-    return [Fold(rows[fold.train], rows[fold.test]) for fold in inner.folds]
+    return folds_within(
+        rows[:: len(rows) // MOST_ROWS + 1], problem.target.classes, problem.groups, problem.seed, _SIZING_FOLDS
+    )
 
 
 @dataclass(frozen=True)
@@ -149,7 +148,7 @@ class _Survey:
         if problem.target.kind == "many classes":
             label = int(np.bincount(problem.target.classes[taught], self.weights[taught]).argmax())
             outcome = 1.0 * (problem.truth == label)
-        rate = self._rate(outcome, held) if len(held) else None
+        measured = self._rate(outcome, held) if len(held) else None
         overall = float(np.average(outcome[fold.test], weights=self.weights[fold.test]))
         return Node(
             tuple(asked.values()),
@@ -157,30 +156,16 @@ class _Survey:
             members,
             label,
             float(np.average(outcome[taught], weights=self.weights[taught])),
-            rate,
-            rate.value / overall if rate and overall > 0 and outcome.min() >= 0 else None,
+            measured,
+            measured.value / overall if measured and overall > 0 and outcome.min() >= 0 else None,
             len(held),
             tuple(sorted(children, key=lambda child: (child.label, -child.taught))),
         )
 
-    def _rate(self, outcome: Floats, rows: Ints) -> Estimate:
+    def _rate(self, outcome: Floats, rows: Ints) -> Estimate | None:
         groups, weights = self.problem.groups, self.weights[rows]
         sampling = Sampling(weights, None if groups is None else groups[rows], groups_only_widen=True)
         if not self.problem.is_number:
-            return rate_interval(outcome[rows], sampling)
+            return rate(outcome[rows], np.ones(len(rows)), sampling)
         mean = sampling.mean_interval(outcome[rows]) if len(rows) > 1 else Estimate(float(outcome[rows[0]]))
         return mean.within(0) if outcome.min() >= 0 else mean
-
-
-def rate_interval(hits: Floats, sampling: Sampling) -> Estimate:
-    """Wilson's interval, on as many rows as the weights and groups leave these worth."""
-    rate, weights = min(sampling.mean(hits), 1.0), sampling.weights
-    if np.ptp(hits):
-        deviations = sampling.deviations(hits) / weights.sum()
-        rows = min(rate * (1 - rate) / max(deviations @ deviations, 1e-300), len(hits))
-    else:
-        units = weights if sampling.groups is None else np.bincount(sampling.groups, weights)
-        rows = units.sum() ** 2 / (units @ units)
-    pull = Z_95**2 / rows
-    middle, reach = rate + pull / 2, np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    return Estimate(rate, float(middle - reach) / (1 + pull), float(middle + reach) / (1 + pull)).within(0, 1)
