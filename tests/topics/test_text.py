@@ -78,6 +78,21 @@ def test_lifts_are_those_of_the_rows_that_did_not_choose():
     assert "no-signal" not in codes(result)
 
 
+def test_the_headline_and_the_first_chart_are_about_the_rare_value_but_not_a_stray_one():
+    sizes = {"ham": 900, "spam": 300, "stray": 30}
+    rows = [(f"{kind}word and filler {row}", kind) for kind, size in sizes.items() for row in range(size)]
+    result = payoff.text(pl.DataFrame(rows, ["comment", "kind"], orient="row"), column="comment", target="kind")
+    assert result.headline.endswith("kind = spam.")
+    assert result.page().lead[1].title == "Evidence for kind = spam"
+
+
+def test_links_and_html_are_no_terms_but_can_be_searched():
+    texts = [f"parcel &amp; box<br />https://shop.example/{row} #linkedin" for row in range(60)] + ["the shop"]
+    result = payoff.text(pl.DataFrame({"comment": texts}), search="shop", ngrams=1, min_texts=1)
+    assert {term["term"] for term in result.tables["terms"]} == {"parcel", "box", "[link]", "#linkedin", "shop"}
+    assert (result.rows["similarity"] > 0).all()
+
+
 def test_copies_of_long_texts_are_no_evidence_for_noise():
     table = comments(150).with_columns(pl.col("comment") + " and that is all there is to say")
     result = payoff.text(pl.concat([table] * 8), target="noise")

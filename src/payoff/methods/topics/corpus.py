@@ -1,5 +1,6 @@
 """A column of text, its terms, and the main ones among them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 FEW_TEXTS = 50
 _MOST_TERMS = 30_000
 _MOST_WORDS, _MOST_PHRASES, _WORDS_IN_A_SENTENCE = 100, 50, 4
+_MASKS = {"#####": "[long number]", "#email": "[e-mail]", "#link": "[link]"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Corpus:
     vocabulary: Vocabulary
     # A column for each term, then one for each run of characters.
     all_counts: "csr_array"
+    # Whether links and HTML were taken out before counting.
+    is_tidied: bool
 
     @property
     def size(self) -> int:
@@ -58,7 +62,7 @@ class Corpus:
         return self.vocabulary.weighted(self.counts)
 
     def spelt(self, place: int) -> str:
-        return self.vocabulary.spellings[place].replace("#####", "[long number]").replace("#email", "[e-mail]")
+        return re.sub(r"#####|#(email|link)\b", lambda mask: _MASKS[mask[0]], self.vocabulary.spellings[place])
 
     def unrepeated(self, ranked: Iterable[int], most: int) -> list[int]:
         """The first terms, less any that is part of an earlier one or holds it, as "prime minister" holds "prime"."""
@@ -102,10 +106,15 @@ def read_corpus(table: Table, column: str, options: given.Wording) -> Corpus:
         raise InputError(f"{column} holds no words. Name a column of text with --column.")
     if texts.n_unique() < FEW_TEXTS:
         options = {"min_texts": 1, **options}
-    vocabulary, counts = fit_vocabulary(texts, options, most_terms=_MOST_TERMS)
+    # Or "http", "com", "amp" and "br" would be the main terms of anything from the web.
+    tidied = texts.str.replace_all(r"(?:https?://|www\.)\S+", " #link ").str.replace_many(
+        ["&#39;", "&#x27;", "&apos;"], ["'"]
+    )
+    tidied = tidied.str.replace_all(r"&(?:amp|lt|gt|quot|nbsp);|</?(?:br|p|div|span|li|ul|b|i|em|strong) ?/?>", " ")
+    vocabulary, counts = fit_vocabulary(tidied, options, most_terms=_MOST_TERMS)
     if not vocabulary.terms:
         raise InputError(f"{column} has only rare words and stop words. Pass --min-texts 1, or --no-stop-words.")
-    return Corpus(table, column, texts, vocabulary, counts)
+    return Corpus(table, column, texts, vocabulary, counts, not tidied.equals(texts))
 
 
 def main_terms(corpus: Corpus) -> list[Term]:

@@ -108,6 +108,13 @@ def beyond_luck(found: list[Evidence]) -> list[Evidence]:
     return [each for each in found if each.holds and each.p_value * len(found) < _FALSE_ALARMS]
 
 
+def of_most_interest(sure: list[Evidence], split: Split) -> str:
+    """The rarest value that any term surely tells. Among many values, those far behind the second are passed over."""
+    sizes = dict(zip(split.values, np.bincount(split.codes), strict=False))
+    told = list(dict.fromkeys(each.value for each in sure))
+    return [value for value in told if 4 * sizes[value] >= sizes[told[:2][-1]]][-1]
+
+
 def agreement(groups: Ints, split: Split) -> tuple[Estimate, Estimate]:
     """How often a row has its group's commonest value, and how often it has the commonest value of all."""
     counts = np.zeros((groups.max() + 1, len(split.values) + 1))

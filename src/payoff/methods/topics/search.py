@@ -31,7 +31,7 @@ def search_texts(corpus: Corpus, query: str) -> Search:
         raise InputError(
             f'--search "{words.shortened(query)}" has no word but stop words. Add one, or pass --no-stop-words.'
         )
-    if rare := tuple(terms.filter(vocabulary.term_places(terms).is_null())):
+    if (rare := tuple(terms.filter(vocabulary.term_places(terms).is_null()))) or corpus.is_tidied:
         vocabulary = msgspec.structs.replace(
             vocabulary, terms=vocabulary.terms + rare, spellings=vocabulary.spellings + rare
         )

@@ -6,23 +6,23 @@ from typing import Any
 from payoff import words
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
-from payoff.methods.topics.evidence import Evidence, Split, beyond_luck
+from payoff.methods.topics.evidence import Evidence, Split, beyond_luck, of_most_interest
 from payoff.methods.topics.exploring import Exploration
 from payoff.questions.discover.text_presenting.part import Part
 from payoff.results.page import Bar, Bars, Block, Prose, Tile, sheet
 
-_IN_TERMINAL = 5
+_IN_TERMINAL, _VALUES_IN_TERMINAL = 5, 6
 
 
 def evidence_part(found: Exploration, split: Split) -> Part:
     evidence, target, findings = found.evidence, split.target, []
     held, sure = [each for each in evidence if each.holds], beyond_luck(evidence)
-    # The rarest value that any term surely tells is the likeliest to be the one of interest, so it leads.
-    values = sorted(split.values, key=lambda value: not sure or value != sure[-1].value)
+    subject = of_most_interest(sure, split) if sure else None
+    values = sorted(split.values, key=lambda value: value != subject)
     by_value = {value: own for value in values if (own := [each for each in evidence if each.value == value])}
     if sure:
-        leading = [f'"{each.term}"' for each in sure if each.value == sure[-1].value][:3]
-        sentence = f"Texts with {words.listed(leading, joiner='or')} point to {target} = {sure[-1].value}."
+        leading = [f'"{each.term}"' for each in sure if each.value == subject][:3]
+        sentence = f"Texts with {words.listed(leading, joiner='or')} point to {target} = {subject}."
     else:
         sentence = f"No term clearly tells the values of {target} apart."
         message = f"On rows that did not choose them, the terms tell {target} no better than luck might."
@@ -39,7 +39,7 @@ def evidence_part(found: Exploration, split: Split) -> Part:
         "Texts": lambda each: f"{each.texts:,}",
         "Lift (95%)": lambda each: f"{_lift(each)} ({each.low:.2f} to {each.high:.2f})" if each.texts else "",
     }
-    first = [each for own in by_value.values() for each in own[:_IN_TERMINAL]]
+    first = [each for own in [*by_value.values()][:_VALUES_IN_TERMINAL] for each in own[:_IN_TERMINAL]]
     blocks: list[Block] = [_evidence_bars(target, own) for own in by_value.values()]
     return Part(
         f"The terms that tell {target}",
