@@ -78,10 +78,10 @@ def train_on_text(rows: int, folder: Path) -> Call:
 
 JOBS = [
     Job("evaluate", "scikit-learn's metrics", "rows", 5000, 1_000_000, on_table("evaluate", score=["x0", "x1"])),
-    Job("segment", "a tree, sized by `GridSearchCV`", "rows", 5000, 200_000, on_table("segment")),
-    Job("explain", "`permutation_importance`", "rows", 2000, 100_000, explain),
-    Job("tune", "nested `GridSearchCV`", "rows", 1000, 10_000, on_table("tune", select=False)),
-    Job("worth", "a cross-validated ablation", "rows", 1000, 5000, on_table("worth", source=["x0,x1", "x6,x7"])),
+    Job("segment", "a tree, sized by `GridSearchCV`", "rows", 5000, 250_000, on_table("segment")),
+    Job("explain", "`permutation_importance`", "rows", 2000, 40_000, explain),
+    Job("tune", "nested `GridSearchCV`", "rows", 1000, 5000, on_table("tune", select=False)),
+    Job("worth", "a cross-validated ablation", "rows", 1000, 4000, on_table("worth", source=["x0,x1", "x6,x7"])),
     Job("forecast", "statsforecast's AutoETS", "series", 1, 100, forecast),
     Job("text", "TF-IDF and NMF", "texts of 100 words", 2000, 40_000, text),
     Job("train on text", "TF-IDF and logistic regression", "texts of 20 words", 3000, 50_000, train_on_text),

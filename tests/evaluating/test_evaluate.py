@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import MONEY, by_name, customers, figure, findings, left
+from scipy.optimize import isotonic_regression
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
 import payoff
+from payoff.methods.evaluating.chances import falling_steps
 
 STAKES = {"benefit": 10, "cost": 3}
 
@@ -69,6 +71,14 @@ def test_a_ranking_earns_about_what_its_probability_does():
     assert scores["p"]["profit"] == pytest.approx((10 * table.filter(pl.col("p") > 0.3)["y"] - 3).sum(), rel=0.02)
     assert scores["vendor"]["profit"] == pytest.approx(scores["p"]["profit"], rel=0.05)
     assert "log_loss" not in scores["vendor"]
+
+
+@given(st.lists(st.tuples(st.sampled_from([0, 0.25, 0.5, 1]), st.integers(1, 9)), min_size=1, max_size=40))
+def test_isotonic_regression_agrees_with_scipy(cells):
+    rates, sizes = np.array(cells, float).T
+    firsts, fitted = falling_steps(rates * sizes, sizes)
+    expected = isotonic_regression(rates, weights=sizes, increasing=False).x
+    assert np.repeat(fitted, np.diff(firsts, append=len(cells))) == pytest.approx(expected)
 
 
 def test_row_order_changes_nothing():

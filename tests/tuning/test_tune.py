@@ -128,3 +128,16 @@ def test_a_forest_is_searched_with_fewer_trees_than_it_is_saved_with(monkeypatch
     payoff.tune(customers(120), target="left", model="forest", grid=grid, select=False, validation="30%")
     assert set(sizes) == {30, 100}
     assert sizes[-1] == 100
+
+
+def test_deeper_trees_are_tried_only_while_they_help_unless_they_are_asked_for():
+    def depths(**options):
+        result = payoff.tune(customers(150), target="left", select=False, validation=2, **options)
+        return {each["settings"]["depth"]: each["search_loss"] for each in result.tables["grid"]}
+
+    tried = depths()
+    *shallower, deepest = tried.values()
+    assert list(tried) in ([2, 4], [2, 4, 6])
+    assert shallower == sorted(shallower, reverse=True)
+    assert deepest > shallower[-1]
+    assert list(depths(grid="depth=2,5,6")) == [2, 5, 6]

@@ -113,6 +113,16 @@ def test_no_rows_outcome_reaches_its_own_score(options):
         before = after
 
 
+def test_words_that_run_out_of_time_stop_early_and_still_rank_the_rows():
+    table = read_table(tickets(), {})
+    problem = frame_problem(table, named_target(table, {"target": "left"}), {"target": "left"}, wording={})
+    with local_executor() as executor:
+        given = problem.texts[0], {}, lay_course(problem)[1], problem.weights, executor
+        whole, hurried = (learn_text(*given, seconds).features[:, 0] for seconds in (np.inf, 0))
+    assert (whole != hurried).any()
+    assert np.corrcoef(whole, hurried)[0, 1] > 0.9
+
+
 def test_noise_earns_no_skill():
     frame = tickets().with_columns(pl.col("left").shuffle(1)).drop("months")
     assert "no-signal" in codes(payoff.train(frame, target="left"))

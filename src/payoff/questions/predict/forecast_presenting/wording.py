@@ -128,5 +128,5 @@ def findings(made: Forecast, request: Request) -> Iterator[Finding]:
 def next_step(made: Forecast, output: Output) -> str:
     saving = "" if output.keys() & {"out", "rows"} else "add --out plan to save every forecast and the report, and "
     if made.stocking:
-        return f"Next, {saving}order each period's stock less what you have in hand."
-    return f"Next, {saving}give the cost of a unit too few and too many (--under, --over) to see how much to stock."
+        return f"Next: {saving}order each period's stock less what you have in hand."
+    return f"Next: {saving}give the cost of a unit too few and too many (--under, --over) to see how much to stock."
