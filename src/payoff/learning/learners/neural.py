@@ -38,7 +38,7 @@ def trained(
     shapes = (width + 1, units), (units + 1, outputs)
     start = [stream.uniform(-1, 1, shape).ravel() * np.sqrt(6 / (sum(shape) - 1)) for shape in shapes]
     weights = np.concatenate(start).astype(np.float32)
-    slopes, penalties, mean, square = np.zeros((4, len(weights)), np.float32)
+    slopes, penalties, mean, square, settled = np.zeros((5, len(weights)), np.float32)
 
     def layers(flat: Floats) -> list[Floats]:
         return [part.reshape(shape) for part, shape in zip(np.split(flat, [len(start[0])]), shapes, strict=True)]
@@ -65,9 +65,12 @@ def trained(
             mean += (1 - _MOMENTUM) * (slope - mean)
             square += (1 - _MEMORY) * (slope * slope - square)
             weights -= _RATE * (1 - _MEMORY**steps) ** 0.5 / (1 - _MOMENTUM**steps) * mean / (np.sqrt(square) + 1e-8)
-        last = outward.astype(float).reshape(-1, *task.shape)
+            # The weights jitter from batch to batch, so what is kept is their mean over about the last epoch.
+            settled += (weights - settled) / min(steps, max(len(train) / batch, 1))
+        first_layer, last = layers(settled.astype(float))
+        last = last.reshape(-1, *task.shape)
         yield Network(
-            (standard.from_features(inward[:-1], inward[-1]), standard.to_target(linear(last[:-1], last[-1])))
+            (standard.from_features(first_layer[:-1], first_layer[-1]), standard.to_target(linear(last[:-1], last[-1])))
         )
 
 
