@@ -84,5 +84,5 @@ JOBS = [
     Job("worth", "a cross-validated ablation", "rows", 1000, 4000, on_table("worth", source=["x0,x1", "x6,x7"])),
     Job("forecast", "statsforecast's AutoETS", "series", 1, 100, forecast),
     Job("text", "TF-IDF and NMF", "texts of 100 words", 2000, 40_000, text),
-    Job("train on text", "TF-IDF and logistic regression", "texts of 20 words", 3000, 50_000, train_on_text),
+    Job("train on text", "TF-IDF and logistic regression", "texts of 20 words", 3000, 40_000, train_on_text),
 ]
