@@ -1,17 +1,16 @@
-"""How often `cluster` finds the planted number of groups or rightly finds none, and its time beside scikit-learn's."""
+"""How often `cluster` finds the planted number of groups or rightly finds none, and its time on a million rows."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import HERE, PAYOFF, WORK, print_table, timed
+from harness import PAYOFF, WORK, print_table, timed
 from sklearn.metrics import adjusted_rand_score
 
 import payoff
 
-RUNS, SIZES = 5, (10_000, 1_000_000)
+RUNS, ROWS = 5, 1_000_000
 Random = np.random.Generator
 
 
@@ -60,23 +59,17 @@ def simulate(runs: int) -> None:
     print_table([f"Right number, of {runs}", *methods], rows)
 
 
-def race(sizes: tuple[int, ...]) -> None:
-    rows, out, peer = [], WORK / "clustered.csv", (sys.executable, HERE / "peers/sklearn_kmeans.py")
-    for size in sizes:
-        table, groups = planted(np.random.default_rng(0), size, [5, 4, 3, 2, 1], 10, 6)
-        table.write_csv(path := WORK / f"groups_{size}.csv", float_precision=3)
-        jobs = {
-            "`cluster`, choosing k": (PAYOFF, "cluster", path, "--rows", out),
-            "scikit-learn, told k": (*peer, path, out, 5),
-            "scikit-learn, k from 2 to 10": (*peer, path, out, *range(2, 11)),
-        }
-        for name, command in jobs.items():
-            job = timed(*command)
-            agreement = adjusted_rand_score(groups, pl.read_csv(out)["cluster"])
-            rows.append([f"{size:,}", name, f"{job.seconds:.2f}", f"{job.megabytes:,.0f}", f"{agreement:.3f}"])
-    print_table(["Rows", "Job", "Seconds", "Peak MB", "Adjusted Rand with the truth"], rows)
+def five_groups(rows: int) -> tuple[pl.DataFrame, np.ndarray]:
+    return planted(np.random.default_rng(0), rows, [5, 4, 3, 2, 1], 10, 6)
 
 
 def run(_: Path) -> None:
-    race(SIZES)
+    (table, groups), path, out = five_groups(ROWS), WORK / "groups.csv", WORK / "clustered.csv"
+    table.write_csv(path, float_precision=3)
+    job = timed(PAYOFF, "cluster", path, "--rows", out)
+    agreement = adjusted_rand_score(groups, pl.read_csv(out)["cluster"])
+    print_table(
+        ["Rows", "Seconds", "Peak MB", "Adjusted Rand with the truth"],
+        [[f"{ROWS:,}", f"{job.seconds:.2f}", f"{job.megabytes:,.0f}", f"{agreement:.3f}"]],
+    )
     simulate(RUNS)

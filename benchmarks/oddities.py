@@ -1,11 +1,10 @@
-"""`anomalies` beside scikit-learn's IsolationForest: average precision on known and planted cases, and time."""
+"""`anomalies` beside scikit-learn's IsolationForest: average precision on known and planted cases."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import HERE, PAYOFF, WORK, print_table, timed
+from harness import print_table
 from peers.isolation_forest import oddness
 from sklearn.metrics import average_precision_score
 
@@ -53,7 +52,7 @@ def compare(name: str, frame: pd.DataFrame, truth: np.ndarray, seeds: int = 1) -
     return [name, f"{truth.mean():.3f}", f"{ours:.3f}", f"{theirs:.3f}", f"**{ours / theirs:.1f}x**"]
 
 
-def accuracy(data: Path) -> None:
+def run(data: Path) -> None:
     scans = pd.read_csv(data / "mammography.csv", header=None).add_prefix("x")
     rows = [compare("mammography.csv", scans.iloc[:, :-1], (scans.iloc[:, -1] == "'1'").to_numpy(), seeds=5)]
     for file, dropped in (TUNED_ON | FRESH).items():
@@ -61,26 +60,3 @@ def accuracy(data: Path) -> None:
         for seed, how in enumerate(("swap", "splice"), 201):
             rows.append(compare(f"{file}, {how}{' (tuned on)' * (file in TUNED_ON)}", *planted(frame, how, seed)))
     print_table(["Average precision", "Chance", "`anomalies`", "IsolationForest", "Ratio"], rows)
-
-
-def speed(data: Path, sizes: tuple[int, ...] = (45_000, 900_000)) -> None:
-    bank, rows = pd.read_csv(data / "bank_marketing.csv", sep=None, engine="python"), []
-    WORK.mkdir(exist_ok=True)
-    for size in sizes:
-        path = WORK / f"bank_{size}.csv"
-        if not path.exists():
-            bank.sample(size, replace=True, random_state=0).to_csv(path, index=False)
-        ours = timed(PAYOFF, "anomalies", path, "--out", WORK / "out")
-        peer = timed(sys.executable, HERE / "peers/isolation_forest.py", path, WORK / "peer.csv")
-        costs = [f"{job.seconds:.2f} s, {job.megabytes:,.0f} MB" for job in (ours, peer)]
-        rows.append([f"{size:,}", *costs, f"**{peer.seconds / ours.seconds:.1f}x**"])
-    print_table(["Rows of 17 columns", "`anomalies`", "IsolationForest", "Speed"], rows)
-
-
-def run(data: Path) -> None:
-    accuracy(data)
-    speed(data)
-
-
-if __name__ == "__main__":
-    run(Path(sys.argv[1]))

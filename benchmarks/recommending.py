@@ -1,6 +1,5 @@
-"""`recommend` on MovieLens beside ALS from implicit: NDCG@10 on each user's latest fifth, and time."""
+"""`recommend` on MovieLens beside ALS from implicit: NDCG@10 on each user's latest fifth."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -34,8 +33,9 @@ def ndcg(lists: pl.DataFrame, held: pl.DataFrame) -> float:
     return float((gains[found["rank"].to_numpy() - 1] / perfect).sum() / held["userId"].n_unique())
 
 
-def accuracy(data: Path, ratings: pl.DataFrame) -> None:
-    ratings = ratings.sort("userId", "timestamp", maintain_order=True)
+def run(data: Path) -> None:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    ratings = pl.read_csv(data / "movielens_ratings.csv").sort("userId", "timestamp", maintain_order=True)
     is_early = (pl.int_range(pl.len()) < pl.len() * 4 // 5).over("userId")
     ratings.filter(is_early).write_csv(earlier := FOLDER / "earlier.csv")
     scores = {}
@@ -47,28 +47,3 @@ def accuracy(data: Path, ratings: pl.DataFrame) -> None:
         ["MovieLens", "NDCG@10", "Above ALS by"],
         [[name, f"{score:.3f}", f"{score / peer - 1:.0%}"] for name, score in scores.items()],
     )
-
-
-def speed(data: Path, ratings: pl.DataFrame, sizes: tuple[int, ...]) -> None:
-    lines = []
-    for copies in sizes:
-        larger = pl.concat(ratings.with_columns(pl.col("userId") + 1_000 * copy) for copy in range(copies))
-        larger.write_csv(events := FOLDER / "events.csv")
-        jobs = {name: timed(*command) for name, command in commands(data, events).items()}
-        peer = next(iter(jobs.values())).seconds
-        lines += [
-            [f"{len(larger):,}", name, f"{job.seconds:.2f} s, {job.megabytes:,.0f} MB", f"{peer / job.seconds:.1f}x"]
-            for name, job in jobs.items()
-        ]
-    print_table(["Ratings", "Job", "Time and memory", "Faster by"], lines)
-
-
-def run(data: Path) -> None:
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    ratings = pl.read_csv(data / "movielens_ratings.csv")
-    accuracy(data, ratings)
-    speed(data, ratings, (1, 10))
-
-
-if __name__ == "__main__":
-    run(Path(sys.argv[1]))

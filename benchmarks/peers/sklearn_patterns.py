@@ -12,7 +12,7 @@ job, table, out = sys.argv[1:]
 frame = pd.read_csv(table)
 points = make_column_transformer(
     (
-        make_pipeline(SimpleImputer(), StandardScaler(with_mean=job != "nmf")),
+        make_pipeline(SimpleImputer(), StandardScaler()),
         make_column_selector(dtype_include="number"),
     ),
     (OneHotEncoder(sparse_output=False), make_column_selector(dtype_exclude="number")),
@@ -28,7 +28,7 @@ elif job == "each":
         each[:, 0] for each in NearestNeighbors(n_neighbors=1).fit(points).kneighbors()
     )
 else:
-    from sklearn.decomposition import NMF, PCA, TruncatedSVD
+    from sklearn.decomposition import PCA
 
-    frame[["a", "b", "c"]] = {"pca": PCA, "svd": TruncatedSVD, "nmf": NMF}[job](3).fit_transform(points)
+    frame[["a", "b", "c"]] = PCA(3).fit_transform(points)
 frame.to_csv(out, index=False)
