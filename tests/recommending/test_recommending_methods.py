@@ -9,7 +9,7 @@ from sklearn.metrics import ndcg_score
 from payoff.measures.ranked_lists import ndcg, recall, tail_coverage
 from payoff.methods.recommending.linking import Linker
 from payoff.methods.recommending.race import hold_out
-from payoff.models.patterns import item_lists
+from payoff.models.patterns import item_lists, products, runs
 from payoff.models.patterns.histories import gather
 from payoff.models.patterns.ratings import best_terms
 
@@ -55,7 +55,8 @@ def test_lists_and_reasons_equal_brute_force_in_blocks_of_any_size(seed, top):
     links = (random.random((15, 15)) * (random.random((15, 15)) < 0.2)).astype(np.float32)
     popularity, weights = histories.popularity(), item_lists.interests(histories).toarray()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(item_lists, "CELLS_AT_ONCE", 10 + seed % 500)
+        patch.setattr(runs, "CELLS_AT_ONCE", 10 + seed % 500)
+        patch.setattr(products, "_CELLS_A_TERM", seed % 3)
         lists = item_lists.best_items(histories, csr_array(links), popularity, top)
         user, rank = np.nonzero(lists >= 0)
         causes = item_lists.causes(histories, csr_array(links), user, lists[user, rank])
@@ -88,7 +89,16 @@ def test_the_ridge_links_are_a_regression_of_each_item_on_the_others():
     assert not links.diagonal().any()
 
 
-def test_neighbours_are_shrunk_cosines():
+@given(seeds, st.integers(1, 20))
+def test_the_leading_cells_hold_each_rows_largest(seed, most):
+    cells = np.random.default_rng(seed).normal(-2, 1, (4, 1 + seed % 2000)).round(1)
+    kept = products.leading(cells, most).toarray()
+    assert (np.sort(kept)[:, -most:] == np.sort(cells.clip(0))[:, -most:]).all()
+
+
+@pytest.mark.parametrize("cells_a_term", [0, 0.15, 16])
+def test_neighbours_are_shrunk_cosines_by_sparse_or_dense_products(cells_a_term, monkeypatch):
+    monkeypatch.setattr(products, "_CELLS_A_TERM", cells_a_term)
     histories = random_histories(2, moments=1)
     shared = dense(histories).T @ dense(histories)
     wanted = shared / (np.sqrt(np.outer(shared.diagonal(), shared.diagonal())) + 20) * (1 - np.eye(15))

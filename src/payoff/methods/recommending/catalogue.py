@@ -12,7 +12,7 @@ from payoff.arrays import Ints
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.models.patterns.histories import Sparse
-from payoff.models.patterns.item_lists import NONE
+from payoff.models.patterns.products import NONE
 from payoff.tables.column import Column, Field
 from payoff.tables.identifiers import is_named_as_code, name_words
 from payoff.tables.labels import naming_most, places_among, read_labels

@@ -10,7 +10,7 @@ from payoff.methods.recommending.linking import Linker
 from payoff.methods.recommending.race import Race, RatingRace, hold_out, race_lists, race_ratings
 from payoff.methods.recommending.rating import fit_ratings
 from payoff.methods.recommending.shop import Shop
-from payoff.models.patterns.item_lists import NONE, largest_columns
+from payoff.models.patterns.products import NONE, largest_columns
 from payoff.models.patterns.ratings import Ratings
 from payoff.models.patterns.recommender import Recommender
 from payoff.progress import Progress, stage
@@ -45,6 +45,7 @@ def fit_recommender(shop: Shop, top: int, derivations: tuple[Derivation, ...], s
         progress(f"Fitting {race.winner} to every event", 0.7)
         links = usual.result() if race.winner == _USUAL_WINNER else beside.submit(linker.links, race.winner).result()
         rating_race, ratings = rating.result()
+    links.sort_indices()
     model = Recommender(
         derivations=derivations,
         seed=seed,

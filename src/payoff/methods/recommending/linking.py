@@ -1,6 +1,5 @@
 """The methods. Each links an item to the few that it most leads to, so that one rule makes lists and reasons."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,9 @@ from scipy.sparse import csr_array, diags_array, vstack
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
 from payoff.models.patterns.histories import Histories, Sparse, sparse_rows
-from payoff.models.patterns.item_lists import LINKS_AN_ITEM, NONE, blocks, largest
+from payoff.models.patterns.item_lists import LINKS_AN_ITEM
+from payoff.models.patterns.products import NONE, dense_products, largest, leading, terms_of
+from payoff.models.patterns.runs import blocks
 
 POPULARITY = "popularity"
 METHODS = {
@@ -48,15 +49,17 @@ class Linker:
         """An item that a method knows nothing of borrows links from neighbours, or else from content."""
         if method == POPULARITY:
             return csr_array((self.histories.items,) * 2, dtype=np.float32)
-        links = getattr(self, f"_{method}")
         if method in ("factors", "ridge"):
-            links = _filled(links, self._neighbours)
+            own = self._within_head(self._ridge() if method == "ridge" else self._factors())
+            links = _filled(own, self._neighbours)
+        else:
+            links = self._content if method == "content" else self._neighbours
         if self.content is not None:
             links = _filled(links, self._content)
             links = links + diags_array(_BORROWED * _strongest(links)) @ _pruned(
                 self.look_alikes.T.tocsr(), _NEW_ITEMS_AN_ITEM
             )
-        return csr_array(links, dtype=np.float32).sorted_indices()
+        return csr_array(links, dtype=np.float32)
 
     @cached_property
     def popularity(self) -> Ints:
@@ -95,55 +98,49 @@ class Linker:
     @cached_property
     def _together(self) -> Floats:
         head = self._stretches[:, self._head]
-        return (head.T @ head).toarray()
+        return _crossed(head, head)
 
     @cached_property
     def _neighbours(self) -> Sparse:
         """Cosine similarity, shrunk where it rests on few users."""
         roots = np.sqrt(self.popularity, dtype=np.float32)
-        return _strongest_products(
-            self._stretches.T.tocsr(),
-            self._stretches,
-            LINKS_AN_ITEM,
-            lambda source, target: roots[source] * roots[target] + _NEIGHBOUR_SHRINKAGE,
-        )
+        return _strongest_products(self._stretches.T.tocsr(), self._stretches, LINKS_AN_ITEM, roots)
 
-    @cached_property
-    def _factors(self) -> Sparse:
+    def _factors(self) -> Floats:
         """The leading singular vectors, by subspace iteration."""
         shape = (len(self._head), int(np.clip(len(self._head) // 8, 1, _FACTORS)))
         factors = random_stream(self.seed, "factors").standard_normal(shape, np.float32)
         for _ in range(_POWER_STEPS):
             factors = np.linalg.qr(self._together @ factors)[0]
-        return self._within_head(factors @ factors.T)
+        return factors @ factors.T
 
-    @cached_property
-    def _ridge(self) -> Sparse:
+    def _ridge(self) -> Floats:
         """Steck's closed form (EASE, 2019), with what came next added to the targets. No item may predict itself."""
-        penalty = _RIDGE_PENALTY * np.eye(len(self._head), dtype=np.float32)
-        inverse = inv(self._together + penalty, check_finite=False)
+        diagonal, inverse, targets = np.diag_indices(len(self._head)), self._together.copy(), self._following()
+        inverse[diagonal] += _RIDGE_PENALTY
+        targets[diagonal] -= _RIDGE_PENALTY
+        inverse = inv(inverse.T, overwrite_a=True, check_finite=False).T
         # Off the diagonal, this is inverse @ (together + following).
-        weights = inverse @ (self._following() - penalty)
-        weights -= inverse * ((np.diag(weights) + 1) / np.diag(inverse))
-        return self._within_head(weights)
+        weights = inverse @ targets
+        weights -= np.multiply(inverse, (weights[diagonal] + 1) / inverse[diagonal], out=targets)
+        return weights
 
     def _following(self) -> Floats:
         """How often one popular item came soon after another."""
         liked, head = self._liked, self._head
-        counts = np.zeros((len(head), len(head)), np.float32)
         if not liked.age.any():
-            return counts
+            return np.zeros_like(self._together)
         owner, stretches = liked.user[self._opens_stretch], self._stretches[:, head]
         later = np.flatnonzero(owner[1:] == owner[:-1])
-        counts += _NEXT_STRETCH_WEIGHT * (stretches[later + 1].T @ stretches[later]).toarray()
-        place = np.full(liked.items, NONE)
+        counts = _crossed(stretches[later + 1], _NEXT_STRETCH_WEIGHT * stretches[later])
+        place = np.full(liked.items, NONE, np.int32)
         place[head] = np.arange(len(head))
         place = place[liked.item]
         for lag in range(1, _NEXT_EVENTS + 1):
-            later = np.flatnonzero((liked.user[lag:] == liked.user[:-lag]) & (liked.age[lag:] > liked.age[:-lag]))
-            first, then = place[later + lag], place[later]
-            in_head = (first != NONE) & (then != NONE)
-            np.add.at(counts.ravel(), (first * len(head) + then)[in_head], np.float32(1 / lag))
+            first, then = place[lag:], place[:-lag]
+            follows = (liked.user[lag:] == liked.user[:-lag]) & (liked.age[lag:] > liked.age[:-lag])
+            follows &= (first != NONE) & (then != NONE)
+            np.add.at(counts.ravel(), (first * len(head) + then)[follows], np.float32(1 / lag))
         return counts
 
     @cached_property
@@ -161,33 +158,37 @@ class Linker:
     def _within_head(self, weights: Floats) -> Sparse:
         """The strongest links among the head's items. It overwrites the diagonal."""
         np.fill_diagonal(weights, 0)
-        head, most = self._head, min(LINKS_AN_ITEM, len(self._head))
-        best = np.vstack([np.argpartition(-rows, most - 1)[:, :most].copy() for rows in np.array_split(weights, 8)])
-        weights = np.take_along_axis(weights, best, 1)
-        source, place = np.nonzero(weights > 0)
-        return csr_array(
-            (weights[source, place], (head[source], head[best[source, place]])), (self.histories.items,) * 2
-        )
+        head, links = self._head, _pruned(leading(weights, LINKS_AN_ITEM), LINKS_AN_ITEM).tocoo()
+        return csr_array((links.data, (head[links.row], head[links.col])), (self.histories.items,) * 2)
 
 
-def _strongest_products(
-    left: Sparse, right: Sparse, most: int, divisor: Callable[[Ints, Ints], Floats] | None = None
-) -> Sparse:
-    """Each row's largest cells in `left @ right`, off the diagonal, without ever holding the whole."""
-    costs, parts = np.minimum((left > 0) @ np.diff(right.indptr).astype(np.int64), right.shape[1]), []
-    for rows in blocks(costs + most):
-        product = left[rows] @ right
-        source = np.repeat(np.arange(rows.start, rows.stop, dtype=np.int32), np.diff(product.indptr))
+def _crossed(first: Sparse, second: Sparse) -> Floats:
+    """`first.T @ second`."""
+    return np.vstack([cells for _, cells in dense_products(first.T.tocsr(), second, np.arange(first.shape[1]))])
+
+
+def _strongest_products(left: Sparse, right: Sparse, most: int, roots: Floats | None = None) -> Sparse:
+    """Each row's largest cells in `left @ right`, off the diagonal. With `roots`, they become shrunk cosines."""
+    (terms, is_full), parts = terms_of(left, right), []
+    full, thin = np.flatnonzero(is_full), np.flatnonzero(~is_full)
+    for rows, cells in dense_products(left, right, full):
+        cells[np.arange(len(rows)), rows] = 0
+        if roots is not None:
+            cells /= roots[rows, None] * roots + _NEIGHBOUR_SHRINKAGE
+        parts.append(_pruned(leading(cells, most), most))
+    for part in blocks(terms[thin] + most):
+        product = left[thin[part]] @ right
+        source = np.repeat(thin[part], np.diff(product.indptr))
         product.data *= source != product.indices
-        if divisor:
-            product.data /= divisor(source, product.indices)
+        if roots is not None:
+            product.data /= roots[source] * roots[product.indices] + _NEIGHBOUR_SHRINKAGE
         parts.append(_pruned(product, most))
-    return vstack(parts, format="csr")
+    return vstack(parts, format="csr")[np.argsort(np.append(full, thin))]
 
 
 def _pruned(links: Sparse, most: int) -> Sparse:
     found = largest(links, most)
-    kept = found[found != NONE]
+    kept = np.sort(found[found != NONE])
     return sparse_rows(links.data[kept], links.indices[kept], (found != NONE).sum(axis=1), links.shape[1])
 
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from payoff.arrays import Floats, Ints, Mask
+from payoff.arrays import Ints, Mask
 from payoff.chance import random_stream
 from payoff.errors import InputError
-from payoff.measures.intervals import Estimate, interval
+from payoff.measures.intervals import Estimate, Sampling, interval
 from payoff.measures.ranked_lists import ndcg, recall, tail_coverage
 from payoff.methods.recommending.linking import POPULARITY, Linker
 from payoff.methods.recommending.rating import RATING_METHODS, fit_ratings
 from payoff.models.patterns.histories import Histories, Sparse
-from payoff.models.patterns.item_lists import NONE, best_items
+from payoff.models.patterns.item_lists import best_items
+from payoff.models.patterns.products import NONE
 from payoff.progress import Progress
 
 FEWEST_TESTED, MOST_TESTED = 20, 2_000
@@ -64,7 +65,7 @@ def hold_out(histories: Histories, seed: int) -> Trial:
     # Events of one moment are already in random order.
     for is_by_time, age in ((True, histories.age), (False, histories.places())):  # noqa: B007
         is_late = (age < fifth[user]) & (age < age[np.cumsum(lengths)[user] - 1])
-        if len(able := np.unique(user[is_late & histories.liked()])) >= FEWEST_TESTED:
+        if len(able := np.flatnonzero(np.bincount(user[is_late & histories.liked()]))) >= FEWEST_TESTED:
             break
     else:
         raise InputError(
@@ -85,18 +86,17 @@ def hold_out(histories: Histories, seed: int) -> Trial:
 
 def race_lists(trial: Trial, content: Sparse | None, top: int, seed: int, progress: Progress) -> Race:
     linker, judges = Linker(trial.earlier, content, seed), trial.judges
-    liked = trial.held.take(trial.held.liked())
+    liked, by_user = trial.held.take(trial.held.liked()), Sampling(np.ones(judges.sum()))
     wanted, gains, standings = liked.lengths(), {}, {}
     for done, method in enumerate(methods := linker.methods()):
         progress(f"Trying {method}", done / len(methods))
         lists = best_items(trial.known, linker.links(method), linker.popularity, min(top, liked.items))
         hits = _hits(lists, liked)
         gains[method] = ndcg(hits, wanted)
-        shares = (_share(each[judges]) for each in (gains[method], recall(hits, wanted), np.asarray(hits.any(axis=1))))
-        gain = _mean((gains[method] - gains[POPULARITY])[judges])
-        standings[method] = Standing(
-            next(shares), next(shares), next(shares), gain, tail_coverage(lists[judges], linker.popularity)
-        )
+        measures = gains[method], recall(hits, wanted), np.asarray(hits.any(axis=1)), gains[method] - gains[POPULARITY]
+        *shares, gain = (by_user.mean_interval(each[judges]) for each in measures)
+        quality, found, hit = (share.within(0, 1) for share in shares)
+        standings[method] = Standing(quality, found, hit, gain, tail_coverage(lists[judges], linker.popularity))
     winner = max(gains, key=lambda method: gains[method][~judges].mean())
     return Race(winner, standings, int(judges.sum()), trial.is_by_time)
 
@@ -117,11 +117,3 @@ def race_ratings(trial: Trial, seed: int) -> RatingRace:
         spread = interval(mean, (squares[judges] - mean * counts) / counts.sum())
         rmse[method] = spread.mapped(lambda square: max(square, 0) ** 0.5)
     return RatingRace(min(choosing, key=choosing.__getitem__), rmse)
-
-
-def _mean(values: Floats) -> Estimate:
-    return interval(float(values.mean()), (values - values.mean()) / len(values))
-
-
-def _share(values: Floats) -> Estimate:
-    return _mean(values).mapped(lambda share: min(max(share, 0.0), 1.0))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from payoff.arrays import Floats, Ints, Mask
-from payoff.models.patterns.runs import ranges
+from payoff.models.patterns.runs import ranges, rising_order
 
 # SciPy's sparse rows, which have no type annotations.
 Sparse = Any
@@ -47,7 +47,7 @@ class Histories(msgspec.Struct, frozen=True):
 
     def of(self, users: Ints) -> "Histories":
         """The histories of these users, numbered in this order. An unknown user, -1, has none."""
-        first, end = np.searchsorted(self.user, users), np.searchsorted(self.user, users, side="right")
+        first, end = (self.user.searchsorted((users + step).astype(self.user.dtype)) for step in (0, 1))
         taken = self.take(ranges(first, end - first))
         return msgspec.structs.replace(taken, users=len(users), user=np.repeat(np.arange(len(users)), end - first))
 
@@ -58,22 +58,22 @@ class Histories(msgspec.Struct, frozen=True):
 
 def sparse_rows(values: Floats, columns: Ints, lengths: Ints, width: int) -> Sparse:
     starts = np.append(0, np.cumsum(lengths)).astype(np.int32)
-    return csr_array((values, columns.astype(np.int32), starts), shape=(len(lengths), width))
+    return csr_array((values, columns.astype(np.int32, copy=False), starts), shape=(len(lengths), width))
 
 
 def gather(
     shape: tuple[int, int], user: Ints, item: Ints, time: Floats, rating: Floats | None, ties: Floats | None = None
 ) -> Histories:
     """An item taken again keeps its first time and its last rating. `ties` orders a user's events of one moment."""
-    pair = user.astype(np.int64) * shape[1] + item
-    events = np.argsort(pair, kind="stable")
-    if not (is_first := np.diff(pair[events], prepend=-1) != 0).all():
-        events = np.lexsort((time, pair))
+    user, item = user.astype(np.int32), item.astype(np.int32)
+    time = np.unique(time, return_inverse=True)[1].astype(np.int32)
+    events = rising_order(time, item, user)
+    is_first = (np.diff(user[events], prepend=-1) | np.diff(item[events], prepend=-1)) != 0
     firsts, lasts = events[is_first], events[np.roll(is_first, -1)]
-    user, item, time = user[firsts].astype(np.int32), item[firsts].astype(np.int32), time[firsts]
+    user, item, time = user[firsts], item[firsts], time[firsts]
     order = np.arange(len(item)) if ties is None else np.argsort(ties[: len(item)])
-    order = order[np.lexsort((-time[order], user[order]))]
+    order = order[rising_order(-time[order], user[order])]
     time, place = time[order], ranges(0, np.bincount(user)).astype(np.int32)
     opens_moment = (place == 0) | (time != np.roll(time, 1))
-    age = place[np.maximum.accumulate(np.where(opens_moment, np.arange(len(time)), 0))]
+    age = place[opens_moment][opens_moment.cumsum(dtype=np.int32) - 1]
     return Histories(*shape, user, item[order], age, None if rating is None else rating[lasts[order]])

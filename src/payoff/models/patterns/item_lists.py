@@ -1,50 +1,18 @@
 """From histories and links between items to each user's list, without a table of users by items."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-
 import numpy as np
 
 from payoff.arrays import Ints
 from payoff.models.patterns.histories import Histories, Sparse, sparse_rows
-from payoff.models.patterns.runs import ranges
+from payoff.models.patterns.products import NONE, dense_products, largest, largest_columns, leading, terms_of
+from payoff.models.patterns.runs import blocks, ranges
 
 LINKS_AN_ITEM = 100
-CELLS_AT_ONCE = 400_000
-NONE = -1
 # An event with this many after it counts half as much as the latest.
 _HALF_WEIGHT_AGE = 3
 _OLDEST_AGE, _MOST_EVENTS = 50, 200
 # Too little to outrank any link.
 _POPULARITY_WEIGHT = 1e-12
-
-
-def blocks(costs: Ints) -> Iterator[slice]:
-    """Runs of rows whose costs add up to about CELLS_AT_ONCE."""
-    cuts = np.flatnonzero(np.diff(np.cumsum(costs) // CELLS_AT_ONCE)) + 1
-    return (slice(*ends) for ends in pairwise([0, *cuts, len(costs)]))
-
-
-def largest(matrix: Sparse, most: int) -> Ints:
-    """For each row, where in `matrix.data` its largest positive values are, best first, then NONE."""
-    lengths = np.diff(matrix.indptr)
-    found = np.full((len(lengths), most), NONE)
-    # Rows of like length are padded to one width, so that a long row does not widen the rest.
-    widths = np.where(lengths > 0, 2 ** np.ceil(np.log2(np.maximum(lengths, 1))), 0).astype(int)
-    for width in np.unique(widths[widths > 0]):
-        rows = np.flatnonzero(widths == width)
-        first = matrix.indptr[rows, None]
-        losses = np.where(
-            np.arange(width) < lengths[rows, None], -matrix.data.take(first + np.arange(width), mode="clip"), 0
-        )
-        best = np.argpartition(losses, min(most, width) - 1, axis=1)[:, :most]
-        best = np.take_along_axis(best, np.argsort(np.take_along_axis(losses, best, 1), axis=1, kind="stable"), 1)
-        found[rows, : best.shape[1]] = np.where(np.take_along_axis(losses, best, 1) < 0, first + best, NONE)
-    return found
-
-
-def largest_columns(matrix: Sparse, most: int) -> Ints:
-    return np.append(matrix.indices, NONE)[largest(matrix, most)]
 
 
 def interests(histories: Histories) -> Sparse:
@@ -54,7 +22,20 @@ def interests(histories: Histories) -> Sparse:
 
 
 def best_items(histories: Histories, links: Sparse, popularity: Ints, top: int) -> Ints:
-    """Each user's best unseen items, a row a user. Popular items fill a list that the links leave short."""
+    """Each user's best unseen items, a row a user. Popularity breaks ties, and fills a list that is short."""
+    weights, lists = interests(histories), np.full((histories.users, top), NONE)
+    is_clear = terms_of(weights, links)[1]
+    for users, scores in dense_products(weights, links, np.flatnonzero(is_clear)):
+        seen = histories.of(users)
+        scores[seen.user, seen.item] = 0
+        best = largest(few := leading(scores, top + 1), top + 1)
+        lists[users] = np.append(few.indices, NONE)[best[:, :top]]
+        is_clear[users] = (np.diff(np.append(few.data, 0)[best]) < -_POPULARITY_WEIGHT).all(axis=1)
+    lists[~is_clear] = _with_popularity(histories.of(np.flatnonzero(~is_clear)), links, popularity, top)
+    return lists
+
+
+def _with_popularity(histories: Histories, links: Sparse, popularity: Ints, top: int) -> Ints:
     weights, seen = interests(histories), histories.matrix(np.full(len(histories.user), -np.inf))
     popular = np.argsort(-popularity, kind="stable")[: np.count_nonzero(popularity)]
     spares = np.minimum(histories.lengths() + top, len(popular))

@@ -5,7 +5,7 @@ import numpy as np
 
 from payoff.arrays import Floats, Ints
 from payoff.models.patterns.histories import Histories, Sparse
-from payoff.models.patterns.item_lists import blocks
+from payoff.models.patterns.runs import blocks
 
 # Each acts like this many ratings that say "average".
 _LEANING_PENALTY, _FACTOR_PENALTY = 5.0, 12.0

@@ -14,8 +14,9 @@ from payoff.findings import Finding
 from payoff.models.form_checks import require, require_places
 from payoff.models.patterns.event_log import LogColumns, read_log
 from payoff.models.patterns.histories import Histories, gather, sparse_rows
-from payoff.models.patterns.item_lists import NONE, best_items, causes
+from payoff.models.patterns.item_lists import best_items, causes
 from payoff.models.patterns.pattern import Applied, PatternModel
+from payoff.models.patterns.products import NONE
 from payoff.models.patterns.ratings import Ratings
 from payoff.tables.labels import places_among, read_labels
 from payoff.tables.table import Table, unique_names
@@ -108,16 +109,17 @@ class Recommender(PatternModel, frozen=True, kw_only=True):
 
     def _reasons(self, cause: Ints, item: Ints, popularity: Ints) -> pl.Series:
         verb, shown = "liked" if self.ratings else "bought", pl.Series(self.titles or self.items)
+        counts, count = np.unique(popularity, return_inverse=True)
         # In one list of sentences, so that each is written once however many users get it.
         sentences = pl.concat(
             [
                 f"because you {verb} " + shown,
                 "new, and like " + shown + f", which you {verb}",
-                pl.Series([f"popular: {words.count(count, 'user')} {verb} it" for count in popularity.tolist()]),
+                pl.Series([f"popular: {words.count(each, 'user')} {verb} it" for each in counts.tolist()]),
             ]
         )
         is_new = np.bincount(self.histories.item, minlength=len(shown))[item] == 0
-        return sentences.gather(np.where(cause == NONE, 2 * len(shown) + item, is_new * len(shown) + cause))
+        return sentences.gather(np.where(cause == NONE, 2 * len(shown) + count[item], is_new * len(shown) + cause))
 
     def in_words(self, rows: int, labels: Counter[str]) -> str:
         first, count = labels.most_common(1)[0]
