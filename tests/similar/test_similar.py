@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 import payoff
 from payoff.learning.executors import local_executor
 from payoff.measures import distances
-from payoff.methods.patterns.similar import search
+from payoff.methods.patterns.similar import nearest
+from payoff.progress import silent
 
 
 def frame(matrix):
@@ -59,15 +60,26 @@ def test_any_two_levels_are_one_apart(levels, name):
     assert rows["distance"].to_list() == pytest.approx([n % levels > 0 for n in range(300)] * np.ones(300))
 
 
-@given(st.integers(0, 10**6), st.integers(1, 4), st.booleans())
-def test_tiles_and_trees_find_what_brute_force_does(seed, k, by_tree):
-    points, rows = np.random.default_rng(seed).integers(0, 5, (50, 3)).astype(float), np.arange(50)
+@given(st.integers(0, 10**6), st.integers(1, 4), st.sampled_from(["tiles", "tree", "cells"]))
+def test_tiles_trees_and_cells_find_what_brute_force_does(seed, k, how):
+    random, rows = np.random.default_rng(seed), np.arange(120)
+    points = random.integers(0, random.choice([2, 5, 99], 4), (120, 4)) * random.choice([0.01, 1, 9], 4)
     with pytest.MonkeyPatch.context() as patch, local_executor() as executor:
-        patch.setattr(distances, "_TILE_WIDTH", 8)
-        patch.setattr(distances, "_TREE_PAIRS", 0 if by_tree else 1e9)
-        found = distances.nearest(distances.Minkowski(points), rows, rows[::2], k, executor)
-    full = cdist(points, points) + np.diag(np.full(50, np.inf))
+        patch.setattr(nearest, "_TILE_WIDTH", 16)
+        patch.setattr(nearest, "_MANY_PAIRS", 1e9 * (how == "tiles"))
+        patch.setattr(nearest, "_TREE_DIMENSIONS", 8 * (how == "tree"))
+        found = nearest.nearest(distances.Minkowski(points), rows, rows[::2], k, executor, silent)
+    full = cdist(points, points) + np.diag(np.full(120, np.inf))
     assert np.take_along_axis(full, found, axis=1) == pytest.approx(np.sort(full[:, ::2], axis=1)[:, :k])
+
+
+def test_a_search_is_refused_only_if_cells_do_not_shorten_it_enough(monkeypatch):
+    monkeypatch.setattr(nearest, "_MANY_PAIRS", 0)
+    monkeypatch.setattr(nearest, "_MOST_EFFORT", 300_000)
+    noise = np.random.default_rng(0).normal(size=(1000, 12))
+    assert payoff.similar(frame(noise + 50 * (np.arange(1000) % 10)[:, None])).rows.height == 1000
+    with pytest.raises(payoff.InputError, match="too long"):
+        payoff.similar(frame(noise))
 
 
 def test_copies_are_each_others_nearest():
@@ -136,7 +148,7 @@ def test_bad_options_are_refused(options, message):
 
 
 def test_too_many_pairs_are_refused(monkeypatch):
-    monkeypatch.setattr(search, "_MOST_EFFORT", 100)
+    monkeypatch.setattr(nearest, "_MOST_EFFORT", 100)
     with pytest.raises(payoff.InputError, match="too long"):
         payoff.similar(customers(50))
 

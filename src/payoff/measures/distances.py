@@ -1,7 +1,6 @@
-"""Distances between rows, and the search for the nearest, a tile of pairs at a time."""
+"""Distances between rows."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Protocol
@@ -10,14 +9,11 @@ import numpy as np
 import polars as pl
 
 from payoff.arrays import Floats, Ints
-from payoff.progress import Progress, silent
 
 # From some rows to a number for each of their pairs with fixed others, which in each row rises with the distance.
 Ranking = Callable[[Ints], Floats]
 # Each row's level in a category, and the weight of that category.
 Coded = tuple[Ints, float]
-_TILE_WIDTH, _TILE_CELLS, _MOST_ROWS = 2048, 2**19, 2**13
-_TREE_DIMENSIONS, _TREE_PAIRS = 8, 2e8
 
 
 class Metric(Protocol):
@@ -154,57 +150,3 @@ class Edits:
     def effort(self) -> float:
         lengths = [float(text.str.len_chars().to_numpy().mean()) for text, _ in self.texts]
         return sum(5 + length * (1 + length / 32) for length in lengths)
-
-
-def _suits_a_tree(metric: Metric, pairs: float) -> bool:
-    is_plain = isinstance(metric, Minkowski) and not metric.coded and 0 < metric.points.shape[1] <= _TREE_DIMENSIONS
-    return is_plain and pairs > _TREE_PAIRS
-
-
-def search_effort(metric: Metric, pairs: float) -> float:
-    return 0 if _suits_a_tree(metric, pairs) else pairs * metric.effort
-
-
-def distances(metric: Metric, rows: Ints, others: Ints) -> Floats:
-    parts = [slice(start, start + _MOST_ROWS) for start in range(0, len(rows), _MOST_ROWS)]
-    return np.concatenate([np.zeros(0), *(metric.between(rows[part], others[part]) for part in parts)])
-
-
-def nearest(metric: Metric, rows: Ints, among: Ints, k: int, executor: Executor, progress: Progress = silent) -> Ints:
-    """For each row, the `k` nearest of `among`, nearest first, and never itself. `among` is sorted, and has enough."""
-    if len(among) == 1:
-        return np.full((len(rows), 1), among[0])
-    if isinstance(metric, Minkowski) and _suits_a_tree(metric, len(rows) * len(among)):
-        from scipy.spatial import KDTree
-
-        found = among[KDTree(metric.points[among]).query(metric.points[rows], k + 1, p=metric.power, workers=-1)[1]]
-        return np.take_along_axis(found, np.argsort(found == rows[:, None], axis=1, kind="stable"), axis=1)[:, :k]
-    best, found = np.full((len(rows), k), np.inf), np.zeros((len(rows), k), int)
-
-    def improve(ranking: Ranking, others: Ints, part: slice) -> None:
-        tile = ranking(rows[part])
-        places = np.searchsorted(others, rows[part]).clip(max=len(others) - 1)
-        own = np.flatnonzero(others[places] == rows[part])
-        tile[own, places[own]] = np.inf
-        values, places = _smallest(tile, k)
-        candidates = np.hstack([found[part], others[places]])
-        best[part], places = _smallest(np.hstack([best[part], values]), k)
-        found[part] = np.take_along_axis(candidates, places, axis=1)
-
-    for start in range(0, len(among), _TILE_WIDTH):
-        progress("Comparing rows", start / len(among))
-        others = among[start : start + _TILE_WIDTH]
-        step = min(_TILE_CELLS // len(others), _MOST_ROWS)
-        parts = [slice(first, first + step) for first in range(0, len(rows), step)]
-        list(executor.map(partial(improve, metric.against(others), others), parts))
-    return found
-
-
-def _smallest(tile: Floats, k: int) -> tuple[Floats, Ints]:
-    """For a small `k`, repeated minima are quicker than a partition, and ties go to the first. Spoils the tile."""
-    each, values, places = np.arange(len(tile)), np.empty((len(tile), k)), np.empty((len(tile), k), int)
-    for rank in range(k):
-        places[:, rank] = least = tile.argmin(axis=1)
-        values[:, rank] = tile[each, least]
-        tile[each, least] = np.inf
-    return values, places

@@ -9,10 +9,11 @@ from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.learning.executors import local_executor
-from payoff.measures.distances import Metric, distances, nearest, search_effort
+from payoff.measures.distances import Metric
+from payoff.methods.patterns.similar.nearest import distances, nearest
 from payoff.progress import Progress
 
-_MOST_EFFORT, _MOST_AVERAGED, _FEWEST_TO_TEST, _RANDOM_PAIRS = 3e11, 10, 10, 20_000
+_MOST_AVERAGED, _FEWEST_TO_TEST, _RANDOM_PAIRS = 10, 10, 20_000
 
 
 @dataclass(frozen=True)
@@ -83,10 +84,5 @@ def near_each_other(metric: Metric, size: int, seed: int, progress: Progress) ->
 
 
 def _search(metric: Metric, rows: Ints, among: Ints, k: int, progress: Progress) -> Ints:
-    if search_effort(metric, len(rows) * len(among)) > _MOST_EFFORT:
-        raise InputError(
-            f"comparing {len(rows):,} rows with {len(among):,} would take too long. "
-            "Name a few examples with --to, or narrow the table with --where or --column."
-        )
     with local_executor() as executor:
         return nearest(metric, rows, among, k, executor, progress)
