@@ -36,6 +36,18 @@ def orders(rows=2000, seed=0):
     return pl.DataFrame({**columns, "country": country, "currency": currency}).with_columns(pl.col("age").round())
 
 
+@pytest.mark.parametrize("options", [{}, {"group": "country"}])
+@pytest.mark.parametrize("as_seconds", [False, True])
+def test_the_first_and_last_dates_are_ordinary_and_one_far_from_the_rest_is_odd(options, as_seconds):
+    # Trade grows, so the first days have few rows.
+    days = np.random.default_rng(0).exponential(200, 2000).astype(int)
+    table = orders().with_columns(date=pl.Series([datetime(2024, 1, 1) - timedelta(int(each)) for each in days]))
+    table = changed(table, 7, date=datetime(2042, 1, 1))
+    table = table.with_columns(pl.col("date").dt.epoch("s")) if as_seconds else table
+    reasons = payoff.anomalies(table, **options).rows["reason"]
+    assert reasons.str.contains("date = [^;]* is (high|low)").arg_true().to_list() == [7]
+
+
 def sales(days=400):
     random, day = np.random.default_rng(0), np.tile(np.arange(days), 3)
     store = np.repeat(["kiosk", "shop", "mall"], days)

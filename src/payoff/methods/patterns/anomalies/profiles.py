@@ -46,7 +46,20 @@ def fit_tail(values: Floats, least_reach: float = 0) -> Tail:
     return Tail(knots, surprises, median, *fences)
 
 
-def fit_number(field: Field, context: Context, setting: Setting, sample: Ints) -> Number:
+def fit_period(times: Floats) -> Tail:
+    """Some row has to be the first and some the last. A time is odd only if a long gap parts it from the rest."""
+    distinct, (low, median, high) = np.unique(times), np.quantile(times, [0.05, 0.5, 0.95], method="nearest")
+    if low == high:
+        return fit_tail(times)
+    gap = max((high - low) / 4, 2 * np.median(np.diff(distinct)))
+    spell = np.append(0, np.cumsum(np.diff(distinct) > gap))
+    first, last = distinct[(spell >= spell[distinct == low]) & (spell <= spell[distinct == high])][[0, -1]]
+    knots = np.array([first - 2 * gap, first - gap, last + gap, last + 2 * gap])
+    early, late = (np.log(len(times) / 2 / max(each.sum(), 1)) for each in (times < first, times > last))
+    return Tail(knots, np.array([early, 0, 0, late]), *map(float, (median, median - knots[0], knots[-1] - median)))
+
+
+def fit_number(field: Field, context: Context, setting: Setting, sample: Ints, *, is_time: bool) -> Number:
     values = numbers_of(field)
     blanks = np.isnan(values)
     # A column that is nearly all blank may have nothing in the sample.
@@ -58,7 +71,10 @@ def fit_number(field: Field, context: Context, setting: Setting, sample: Ints) -
     bins = int(np.clip(np.sqrt(len(judged) / 20), 3, _MOST_BINS))
     edges = np.unique(np.quantile(judged, np.arange(1, bins) / bins))
     blank_surprise = max(-np.log(2 * max(blanks.sum(), 0.5) / len(values)), 0)
-    return Number(field.column, norm, fit_tail(judged, 1 if norm else 0), edges, float(blank_surprise), (low, high))
+    # What is left of a date that follows --time is a delay, which can be unusually long.
+    is_delay = norm and any(effect.cycle == "trend" for effect in norm.effects)
+    tail = fit_period(judged) if is_time and not is_delay else fit_tail(judged, 1 if norm else 0)
+    return Number(field.column, norm, tail, edges, float(blank_surprise), (low, high))
 
 
 def fit_category(field: Field, context: Context, setting: Setting) -> Category:

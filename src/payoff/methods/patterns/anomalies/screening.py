@@ -21,6 +21,7 @@ from payoff.models.patterns.anomaly_terms import Category, Profile
 from payoff.progress import Progress
 from payoff.tables.column import Column
 from payoff.tables.deriving import made_from
+from payoff.tables.moments import holds_times
 
 FEWEST_TO_PROFILE, MOST_COLUMNS = 20, 500
 SIMPLE_LIMIT = 3
@@ -105,7 +106,8 @@ def fit_model(
         progress("Profiling each column", 0.2 + 0.3 * place / len(described.fields))
         is_flag = field.kind == "number" and field.values.head(100).n_unique() <= 3 and field.distinct <= 2
         if field.is_numeric and not is_flag and field.values.count() >= FEWEST_ROWS:
-            profiles.append(fit_number(field, context, setting, sample))
+            is_time = field.kind == "date" or holds_times(table, field.name)
+            profiles.append(fit_number(field, context, setting, sample, is_time=is_time))
         else:
             as_category = Column(field.name, "category", missing=field.column.missing)
             field = field if field.kind == "category" else table.typed_as(as_category)

@@ -32,6 +32,9 @@ def present_anomalies(screening: Screening, cases: KnownCases | None) -> Result:
     }
     figures = _figures(screening, cases)
     findings = [*_case_findings(cases), *model.context_findings(screening.judged), *described.findings()]
+    if not model.context.time and (dates := [each.name for each in model.columns if each.kind == "date"]):
+        message = f"To allow for trends and seasons, pass {words.flag('time', dates[0])}."
+        findings.append(Finding("no-time", message, (dates[0],), routine=True))
     return Result(
         headline=_headline(screening, cases, figures),
         figures=figures,
