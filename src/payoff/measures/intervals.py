@@ -42,6 +42,10 @@ class Estimate:
     def __str__(self) -> str:
         return words.rounded(self.value) + ("" if self.low is None else f" (95%: {self.span()})")
 
+    def __format__(self, spec: str) -> str:
+        """With a format such as `.3f`, for a cell of a table."""
+        return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})" if spec else str(self)
+
     @property
     def is_clearly_positive(self) -> bool:
         return self.low is not None and self.low > 0

@@ -15,12 +15,12 @@ def rate(hits: Floats, among: Floats, sampling: Sampling) -> Estimate | None:
     share = min(float(weights @ hits) / total, 1.0)
     variance = (standard_error(sampling.deviations(hits - share * among)) / total) ** 2
     if 1e-12 < share < 1 - 1e-12 and variance > 0:
-        rows = share * (1 - share) / variance
-    else:
-        together = (
-            weights if sampling.groups is None else np.bincount(sampling.groups, weights * among)[sampling.groups]
-        )
-        rows = total**2 / float((weights * together) @ among)
+        return wilson(share, share * (1 - share) / variance)
+    together = weights if sampling.groups is None else np.bincount(sampling.groups, weights * among)[sampling.groups]
+    return wilson(share, total**2 / float((weights * together) @ among))
+
+
+def wilson(share: float, rows: float) -> Estimate:
     pull = Z_95**2 / rows
     reach = float(np.sqrt(pull * share * (1 - share) + pull**2 / 4))
     return Estimate(share, *((share + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))).within(0, 1)
