@@ -76,6 +76,11 @@ def test_a_planted_order_leads_with_its_wait():
     assert payoff.sequences(log, within="4 weeks").tables["patterns"] == []
 
 
+def test_the_headline_calls_a_bare_number_an_item():
+    events = [(who, step, item) for who in range(200) for step, item in enumerate((356, 296))]
+    assert payoff.sequences(log_of(events)).headline.startswith("100% of those with item 356 go on to item 296")
+
+
 def test_busy_customers_alone_make_no_pattern_hold():
     results = [payoff.sequences(log_of(noise(seed))) for seed in range(6)]
     assert all(result.rows["lift"].max() > 1 for result in results)

@@ -80,15 +80,16 @@ def _is_better(race: Race) -> bool:
 
 def _headline(model: Recommender, race: Race) -> str:
     hit, usual = (words.percent(race.standings[name].hit_rate.value) for name in (race.winner, POPULARITY))
-    taken = f"went on to {'like' if model.ratings else 'buy'}" if race.is_by_time else "had, hidden for the test,"
+    verb = "like" if model.ratings else "buy"
+    taken = f"something that they went on to {verb}" if race.is_by_time else "one of their items that had been hidden"
     lead = f"Recommended {words.count(model.top, 'item')} to each of {words.count(len(model.users), 'user')}."
     if model.top > len(model.items) - model.histories.lengths().max():
         lead = lead.replace("Recommended", "Recommended up to")
-    found = f"For {hit} of users, the list held something that they {taken}"
+    found = f"For {hit} of users, the list held {taken}"
     if race.winner == POPULARITY:
-        return f"{lead} Best sellers won the race, so the lists are of those. {found.rstrip(',')}."
+        return f"{lead} Best sellers won the race, so the lists are of those. {found}."
     doubt = "" if _is_better(race) else " The gap may be chance."
-    return f"{lead} {found.rstrip(',')}, against {usual} for a list of best sellers.{doubt}"
+    return f"{lead} {found}, against {usual} for a list of best sellers.{doubt}"
 
 
 def _findings(model: Recommender, race: Race) -> list[Finding]:
@@ -105,10 +106,6 @@ def _findings(model: Recommender, race: Race) -> list[Finding]:
         )
         findings.append(Finding("no-time", message))
     return findings
-
-
-def _ranged(estimate: Estimate) -> str:
-    return f"{estimate.value:.3f} ({estimate.low:.3f} to {estimate.high:.3f})"
 
 
 def _race_sheet(model: Recommender, race: Race, *, brief: bool = False) -> Sheet:
@@ -128,7 +125,7 @@ def _race_sheet(model: Recommender, race: Race, *, brief: bool = False) -> Sheet
         {
             "Method": lambda name: name,
             **({} if brief else {"What it offers": METHODS.__getitem__}),
-            f"NDCG@{model.top}": lambda name: _ranged(scores[name].ndcg),
+            f"NDCG@{model.top}": lambda name: f"{scores[name].ndcg:.3f}",
             "Recall": lambda name: f"{scores[name].recall.value:.1%}",
             "Long tail": lambda name: f"{scores[name].tail_coverage:.1%}",
         },
@@ -145,7 +142,7 @@ def _rating_sheets(race: RatingRace | None) -> list[Sheet]:
             "Predicted ratings",
             f"They are typically off by {error}, against {usual} for the average rating.",
             race.rmse,
-            {"Method": lambda name: name, "RMSE": lambda name: _ranged(race.rmse[name])},
+            {"Method": lambda name: name, "RMSE": lambda name: f"{race.rmse[name]:.3f}"},
             highlight=list(race.rmse).index(race.winner),
         )
     ]

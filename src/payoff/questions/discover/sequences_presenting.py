@@ -10,7 +10,7 @@ from payoff.methods.patterns.baskets.evidence import HOLDS
 from payoff.methods.patterns.sequences.analysis import REPEAT, Analysis
 from payoff.methods.patterns.sequences.log import DAY, UNITS, Log
 from payoff.questions.discover.baskets_presenting import shared
-from payoff.questions.discover.baskets_presenting.shared import PRINTED, SHOWN, Record, arrow, times
+from payoff.questions.discover.baskets_presenting.shared import PRINTED, SHOWN, Record, arrow, named, times
 from payoff.results.page import Bars, Block, Page, Section, Sheet, Tile, sheet
 from payoff.results.result import Result
 from payoff.tables.table import Table
@@ -71,8 +71,8 @@ def _headline(found: Analysis, lead: list[Record]) -> str:
     best = lead[0]
     reverse = best["held_out_reverse"]
     return (
-        f"{words.percent(best['held_out_confidence'])} of those with {best['antecedent']} go on to {best['consequent']}"
-        f"{_within(found)}, typically {_span(best['gap'], found.log)} later"
+        f"{words.percent(best['held_out_confidence'])} of those with {named(best['antecedent'])} go on to "
+        f"{named(best['consequent'])}{_within(found)}, typically {_span(best['gap'], found.log)} later"
         f"{'' if reverse is None else f'; {words.percent(reverse)} had it before'}. "
         f"Found {words.count(_holding(found), 'pattern')} worth a look {among}."
     )

@@ -11,7 +11,7 @@ from payoff.measures.intervals import Estimate
 from payoff.methods.patterns.baskets.analysis import Analysis
 from payoff.methods.patterns.baskets.evidence import CHANCE, HOLDS, REDUNDANT
 from payoff.questions.discover.baskets_presenting import shared
-from payoff.questions.discover.baskets_presenting.shared import LISTED, PRINTED, SHOWN, Record, arrow, times
+from payoff.questions.discover.baskets_presenting.shared import LISTED, PRINTED, SHOWN, Record, arrow, named, times
 from payoff.results.page import Bar, Bars, Block, Page, Section, Sheet, Tile, sheet
 from payoff.results.result import Result
 from payoff.tables.write import Rows
@@ -67,8 +67,8 @@ def _headline(found: Analysis, lead: list[Record]) -> str:
         )
     best = lead[0]
     return (
-        f"{words.percent(best['held_out_confidence'])} of baskets with {best['antecedent']} also hold "
-        f"{best['consequent']}, against {words.percent(best['held_out_baseline'])} of all baskets. "
+        f"{words.percent(best['held_out_confidence'])} of baskets with {named(best['antecedent'])} also hold "
+        f"{named(best['consequent'])}, against {words.percent(best['held_out_baseline'])} of all baskets. "
         f"Found {words.count(_with_verdict(found, HOLDS), 'rule')} worth a look {among}."
     )
 
@@ -79,7 +79,7 @@ def _change_headline(changes: list[Record], other: str) -> str:
     best = next((change for change in changes if change["rises"]), changes[0])
     size = f": {words.rounded(best['ratio'], 2)} times as often" if best["against_support"] and best["support"] else ""
     return (
-        f"{best['items']} is in {words.percent(best['support'])} of these baskets and "
+        f"{named(best['items'])} is in {words.percent(best['support'])} of these baskets and "
         f"{words.percent(best['against_support'])} of those {other}{size}. "
         f"Found {words.count(len(changes), 'difference')} beyond chance."
     )

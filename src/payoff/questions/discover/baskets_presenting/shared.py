@@ -1,15 +1,14 @@
 """What the pages of rules and of sequences have in common."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from payoff import words
 from payoff.findings import Finding
-from payoff.measures.intervals import Sampling
-from payoff.measures.rates import rate
+from payoff.measures.rates import wilson
 from payoff.methods.patterns.baskets.evidence import HOLDS
 from payoff.methods.patterns.baskets.thresholds import Thresholds, least_count
 from payoff.results.page import Bar
@@ -22,15 +21,20 @@ def leading(rules: pl.DataFrame) -> list[Record]:
     """The first that hold, each with the interval of its held-out confidence."""
     records = rules.filter(pl.col("verdict") == HOLDS, pl.col("held_out_cases") > 0).head(SHOWN).to_dicts()
     for record in records:
-        cases = record["held_out_cases"]
-        hits = np.arange(cases) < round(cases * record["held_out_confidence"])
-        if found := rate(hits.astype(float), np.ones(cases), Sampling(np.ones(cases))):
-            record |= {"held_out_low": found.low, "held_out_high": found.high}
+        found = wilson(record["held_out_confidence"], record["held_out_cases"])
+        record |= {"held_out_low": found.low, "held_out_high": found.high}
     return records
 
 
 def arrow(rule: Record) -> str:
     return f"{rule['antecedent']} → {rule['consequent']}"
+
+
+def named(items: str) -> str:
+    """In a sentence, a bare number would read as a count."""
+    if not re.fullmatch(r"\d+(( \+ | → )\d+)*", items):
+        return items
+    return f"item {items}" if items.isdecimal() else f"items {items}"
 
 
 def times(ratio: float) -> str:

@@ -116,15 +116,14 @@ def _likeliest_sheet(records: list[dict[str, Any]]) -> Sheet:
 
 
 def _method_sheet(verdict: Verdict, top: int) -> Sheet:
-    def auc(estimate: Estimate | None) -> str:
-        return "" if estimate is None else f"{estimate.value:.3f} ({estimate.low:.3f} to {estimate.high:.3f})"
-
     columns = {
         "Method": _titled,
-        "AUC, two-step non-links": lambda name: auc(verdict.two_step.get(name)),
-        "AUC, random non-links": lambda name: auc(verdict.random[name]),
-        f"Found in top {top}": lambda name: words.percent(verdict.recall[name].value) if verdict.recall else None,
+        "AUC, two-step non-links": lambda name: f"{verdict.two_step[name]:.3f}",
+        "AUC, random non-links": lambda name: f"{verdict.random[name]:.3f}",
+        f"Found in top {top}": lambda name: words.percent(verdict.recall[name].value),
     }
+    if not verdict.recall:
+        del columns["AUC, two-step non-links"], columns[f"Found in top {top}"]
     sentence = (
         "AUC is how often a hidden link outscores a non-link; chance gets 0.5. Random pairs are mostly far apart and "
         "easy to dismiss, so pairs that share a neighbour are the real test."
@@ -174,9 +173,9 @@ def _test_paragraphs(verdict: Verdict) -> Iterator[str]:
 
 
 def _findings(network: Network, verdict: Verdict) -> Iterator[Finding]:
-    if verdict.hidden >= FEWEST_HIDDEN and verdict.reached < verdict.hidden / 4:
+    if verdict.reached + 1 < verdict.hidden / 4:
         message = (
-            f"Only {verdict.reached:,} of {verdict.hidden:,} hidden links joined nodes that share a neighbour, so most "
+            f"Of {verdict.hidden:,} hidden links, {verdict.reached:,} joined nodes that share a neighbour, so most "
             "missing links cannot be found this way. If links join two kinds of thing, such as customers and "
             "products, use recommend."
         )
