@@ -47,7 +47,7 @@ def codes(result):
 def test_every_list_equals_networkx_whatever_the_hubs_and_batches(edges, most, top):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(graphs, "MOST_NEIGHBOURS", most)
-        patch.setattr(graphs, "_STEPS_AT_ONCE", 20)
+        patch.setattr("payoff.models.patterns.runs.CELLS_AT_ONCE", 20)
         graph = graph_of([(0, 1), *edges])
         found = suggest(graph, CLASSICS["common neighbours"], top, silent)
         direct, _ = graph.measured(graph.key(found.pairs.first, found.pairs.second))

@@ -10,6 +10,7 @@ from payoff.chance import random_stream
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.learning.unlabelled import Unlabelled
+from payoff.methods.patterns.levels import commonest, level_counts
 from payoff.models.encoder import Block, Encoder, Lookup, Numeric
 from payoff.models.patterns.space import Space
 from payoff.models.patterns.word_axes import WordAxes
@@ -132,7 +133,7 @@ def _category(field: Field, widest: int) -> tuple[Block, Floats, Floats, float]:
     keys = category_keys(field.levels).to_numpy()
     # By key, so that the dimensions do not depend on how a level happens to be spelt.
     order = np.argsort(keys)
-    counts = np.bincount(field.codes, minlength=len(keys) + 1)[np.append(order, len(keys))]
+    counts = level_counts(field)[np.append(order, len(keys))]
     keys, has_blanks = keys[order], bool(counts[-1])
     if len(keys) <= widest:
         values, counts = np.eye(len(counts) + 1)[:, np.flatnonzero(counts)], np.append(counts, 0)
@@ -151,7 +152,7 @@ def _category(field: Field, widest: int) -> tuple[Block, Floats, Floats, float]:
 
 def _crowded(counts: Floats, width: int) -> Floats:
     """The commonest levels get a dimension each. The rest get random directions, which are all about as far apart."""
-    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    ranked = commonest(counts)
     if len(ranked) <= width:
         return (np.arange(len(counts))[:, None] == ranked).astype(float)
     own, values = width // 2, np.zeros((len(counts), width))

@@ -31,6 +31,8 @@ def links(table: Source, **options: Unpack[LinksOptions]) -> Result:
 
     Example: payoff links calls.csv --source caller --destination called --rows suggestions.csv
     """
+    from threadpoolctl import threadpool_limits
+
     from payoff.choices import whole_number
     from payoff.methods.patterns.links.judging import judge
     from payoff.methods.patterns.links.neighbour_columns import add_neighbour_columns
@@ -42,7 +44,8 @@ def links(table: Source, **options: Unpack[LinksOptions]) -> Result:
 
     _check(options)
     seed, top = seed_of(options), whole_number(options, "top", 1, _MOST_SUGGESTIONS) or 10
-    with progress_bar() as progress:
+    # Threads only slow down many short products.
+    with progress_bar() as progress, threadpool_limits(1, "blas"):
         network = read_network(table, options.get("source"), options.get("destination"), options)
         if "nodes" in options:
             spellings = cast(Reading, {name: value for name, value in options.items() if name in _SPELLINGS})

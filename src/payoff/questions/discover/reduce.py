@@ -23,13 +23,16 @@ def reduce(table: Source, **options: Unpack[ReduceOptions]) -> Result:
 
     Example: payoff reduce customers.csv --k 3 --label Churn --out components
     """
+    from threadpoolctl import threadpool_limits
+
     from payoff.methods.patterns.comparing import chosen_columns
     from payoff.methods.patterns.reducing.reduction import reduce_columns
     from payoff.methods.patterns.texts import with_terms
     from payoff.questions.discover.reduce_presenting import present_reduction
     from payoff.tables.read import read_table
 
-    with progress_bar() as progress:
+    # Threads only slow down many small products.
+    with progress_bar() as progress, threadpool_limits(1, "blas"):
         progress("Reading", 0)
         whole = read_table(table, options)
         label = whole.resolve(options["label"], "--label") if "label" in options else None

@@ -9,6 +9,7 @@ from payoff import words
 from payoff.arrays import Ints
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
+from payoff.methods.patterns.levels import commonest, level_counts
 from payoff.methods.patterns.reducing.loadings import Loading, component_name, loadings
 from payoff.methods.patterns.reducing.reduction import Reduction, Trial
 from payoff.methods.patterns.spaces import space_findings
@@ -147,7 +148,7 @@ def _colours(table: Table, label: str) -> tuple[Ints, list[str]]:
         names = ["Lowest quarter", "Second", "Third", "Highest quarter", "(other)"]
         return np.where(field.blanks(), 4, codes), names[: 4 + field.values.has_nulls()]
     field = table.typed_as(Column(label, "category"))
-    common = np.argsort(-np.bincount(field.codes)[: field.distinct], kind="stable")[:_MOST_COLOURS]
+    common = commonest(level_counts(field)[:-1], _MOST_COLOURS)
     places = np.full(field.distinct + 1, len(common))
     places[common] = np.arange(len(common))
     codes = places[field.codes]

@@ -5,6 +5,7 @@ import polars as pl
 
 from payoff.arrays import Floats, Ints
 from payoff.errors import InputError
+from payoff.methods.patterns.levels import level_counts
 from payoff.models.patterns.anomaly_context import CYCLE_LENGTHS, Context, Cycle, Effect, Setting, digests
 from payoff.models.patterns.anomaly_terms import Norm, Scale
 from payoff.tables.column import Column
@@ -23,7 +24,7 @@ def fit_context(table: Table, group: str | None, time: str | None) -> Context:
     group_column, groups, time_column, moments = None, [], None, []
     if group:
         field = table.typed_as(Column(group, "category", missing=table.typed(group).column.missing))
-        known = field.levels.filter(np.bincount(field.codes, minlength=len(field.levels) + 1)[:-1] >= FEWEST_ROWS)
+        known = field.levels.filter(level_counts(field)[:-1] >= FEWEST_ROWS)
         if known.is_empty():
             raise InputError(
                 f"no value of {group} has {FEWEST_ROWS} rows to compare. Name a broader --group, or drop it."

@@ -4,6 +4,7 @@ import numpy as np
 
 from payoff.arrays import Floats, Ints
 from payoff.methods.patterns.anomalies.norms import FEWEST_ROWS, fit_norm
+from payoff.methods.patterns.levels import commonest, level_counts
 from payoff.models.encoder import Lookup
 from payoff.models.patterns.anomalies import numbers_of
 from payoff.models.patterns.anomaly_context import Context, Setting
@@ -79,8 +80,8 @@ def fit_number(field: Field, context: Context, setting: Setting, sample: Ints, *
 
 def fit_category(field: Field, context: Context, setting: Setting) -> Category:
     """A level with a handful of rows is not stored, since it may name a person. It counts as never seen."""
-    counts = np.bincount(field.codes, minlength=len(field.levels) + 1)[:-1]
-    kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= FEWEST_ROWS)]
+    counts = level_counts(field)[:-1]
+    kept = commonest(counts * (counts >= FEWEST_ROWS))
     levels = tuple(dict.fromkeys(category_keys(field.levels.gather(kept))))
     bins = np.append(np.arange(len(levels)).clip(max=_MOST_LEVEL_BINS) + 2, [0, 1]).astype(np.uint8)
     lookup = Lookup(field.name, levels, bins[:, None], field.values.has_nulls())

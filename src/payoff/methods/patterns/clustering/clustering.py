@@ -18,6 +18,7 @@ from payoff.methods.patterns.clustering.rules import Rule, short_rule
 from payoff.methods.patterns.clustering.search import Sample, Trial, joined, most_real, search, search_kmeans
 from payoff.methods.patterns.clustering.traits import Trait, cluster_names, trait_of, word_trait
 from payoff.methods.patterns.clustering.views import views
+from payoff.methods.patterns.levels import commonest
 from payoff.methods.segmenting.scales import scale_of
 from payoff.models.patterns.clusters import ClusterModel, Regions, nearest
 from payoff.models.patterns.space import Space
@@ -93,7 +94,7 @@ def find_clusters(described: Unlabelled, request: Request, progress: Progress) -
         regions = Regions(settled(points[order[:SETTLED_ROWS]].astype(np.float64), regions.points), regions.owners)
     labels = regions.assign(points)
     sizes = np.bincount(labels + 1, minlength=regions.count + 1)[1:]
-    ranked = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    ranked = commonest(sizes)
     # One more place, so that a row outside stays outside.
     ranks = np.append(np.zeros(regions.count, np.intp), -1)
     ranks[ranked] = np.arange(len(ranked))

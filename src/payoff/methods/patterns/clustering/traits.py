@@ -10,12 +10,15 @@ from payoff import words
 from payoff.arrays import Floats, Ints, Mask
 from payoff.learning.unlabelled import Terms
 from payoff.methods.patterns.clustering.rules import WordScale, held_out
+from payoff.methods.patterns.levels import level_name, level_shares
 from payoff.methods.patterns.texts import marking_terms, shares_using, written_term
 from payoff.models.patterns.written import written_value
 from payoff.tables.column import Field
 
 # A trait can name a cluster if it is this many standard deviations from the other rows.
 _NOTABLE = 0.4
+# With no level this much commoner than among the other rows, the commonest is shown.
+_LEAST_EXCESS = 0.05
 _NAMED_WORDS, _ASKED_WORDS = 3, 5
 
 
@@ -40,10 +43,10 @@ def trait_of(field: Field, features: Floats, members: Mask) -> Trait:
         own, every = (_median(field, field.numbers()[rows]) for rows in (members, slice(None)))
         sides = ("early", "late") if field.kind == "date" else ("low", "high")
         return Trait(field.name, None, own, every, distance, f"{sides[int(shift[0] > 0)]} {field.name}")
-    size = len(field.levels) + 1
-    shares, overall = (np.bincount(codes, minlength=size) / len(codes) for codes in (field.codes[members], field.codes))
-    code = size - 1 if is_about_blanks else int((shares - overall + 1e-9 * shares).argmax())
-    level = "blank" if code == size - 1 else written_value(field.column, field.levels[code])
+    shares, overall = level_shares(field, members), level_shares(field)
+    stands_out = (shares - overall).max() > _LEAST_EXCESS * (1 - members.mean())
+    code = field.distinct if is_about_blanks else int((shares - overall * stands_out).argmax())
+    level = level_name(field, code)
     phrase = f"{field.name} = {words.shortened(level, 30)}"
     return Trait(field.name, level, float(shares[code]), float(overall[code]), distance, phrase)
 

@@ -1,18 +1,16 @@
 """An undirected graph of numbered nodes, and what pairs of them have in common."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from payoff.arrays import Floats, Ints, Mask
+from payoff.models.patterns.runs import blocks, ranges
 
 # A node with more neighbours is a hub. Its pairs of neighbours are too many to list, and say little.
 MOST_NEIGHBOURS = 2000
-_STEPS_AT_ONCE = 250_000
 
 
 @dataclass(frozen=True)
@@ -97,11 +95,11 @@ class Graph:
         sums = np.zeros((len(worths), len(first)))
         # Looking up one node's neighbours after another's keeps the search in the cache.
         order = np.argsort(many, kind="stable")
-        for part in batches(self.degrees[few[order]]):
+        for part in blocks(self.degrees[few[order]]):
             rows = order[part]
             counts = self.degrees[few[rows]]
             pair = np.repeat(np.arange(len(rows)), counts)
-            via = self.neighbours[np.arange(len(pair)) + (self.starts[few[rows]] - np.cumsum(counts) + counts)[pair]]
+            via = self.neighbours[ranges(self.starts[few[rows]], counts)]
             found = self.are_linked(many[rows][pair], via)
             pair, via = pair[found], via[found]
             sums[:, rows] = [np.bincount(pair, worth[via], len(rows)) for worth in worths]
@@ -121,9 +119,3 @@ def is_among(keys: Ints, ordered: Ints) -> Mask:
     if not len(ordered):
         return np.zeros(len(keys), bool)
     return np.asarray(ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys)
-
-
-def batches(steps: Floats) -> Iterator[slice]:
-    """Runs of items whose steps fit in memory together."""
-    cuts = np.flatnonzero(np.diff(np.cumsum(steps) // _STEPS_AT_ONCE)) + 1
-    return (slice(start, end) for start, end in pairwise([0, *cuts, len(steps)]))

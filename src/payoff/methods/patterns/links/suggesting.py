@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from payoff.arrays import Floats, Ints
-from payoff.methods.patterns.links.graph import Graph, Pairs, batches, joined
+from payoff.methods.patterns.links.graph import Graph, Pairs, joined
 from payoff.methods.patterns.links.mix import Scorer
+from payoff.models.patterns.runs import blocks, ranges
 from payoff.progress import Progress
 
 
@@ -27,7 +28,7 @@ def suggest(graph: Graph, scorer: Scorer, top: int, progress: Progress) -> Sugge
         kept.append(pairs.take(best(pairs, scorer(graph, pairs), top)))
         progress("Scoring pairs", pairs.first.max(initial=0) / graph.size)
     pairs = joined(kept)
-    return Suggestions(pairs, scorer(graph, pairs), _places(pairs.first) + 1)
+    return Suggestions(pairs, scorer(graph, pairs), ranges(1, np.bincount(pairs.first)))
 
 
 def candidates(graph: Graph, nodes: Ints) -> Iterator[Pairs]:
@@ -40,7 +41,7 @@ def candidates(graph: Graph, nodes: Ints) -> Iterator[Pairs]:
     ]
     second_steps = [adjacency, adjacency.astype(complex)]
     to_hubs = graph.matrix(graph.is_hub.astype(float))
-    for part in batches(np.minimum(first_steps[0] @ graph.degrees, graph.size)[nodes]):
+    for part in blocks(np.minimum(first_steps[0] @ graph.degrees, graph.size)[nodes]):
         rows = nodes[part]
         counts, sums = (one[rows] @ other for one, other in zip(first_steps, second_steps, strict=True))
         # No term is zero, so both products list the same pairs in the same order.
@@ -52,7 +53,7 @@ def candidates(graph: Graph, nodes: Ints) -> Iterator[Pairs]:
 
 def _with_shared_hubs(pairs: Pairs, to_hubs: csr_array, worths: Floats) -> Pairs:
     sums, hubs = np.stack([pairs.common, pairs.adamic_adar, pairs.allocation]), np.diff(to_hubs.indptr)
-    for part in batches(hubs[pairs.first] + hubs[pairs.second]):
+    for part in blocks(hubs[pairs.first] + hubs[pairs.second]):
         shared = to_hubs[pairs.first[part]].multiply(to_hubs[pairs.second[part]])
         sums[:, part] += [shared @ worth for worth in worths]
     return Pairs(pairs.first, pairs.second, *sums)
@@ -69,10 +70,4 @@ def best(pairs: Pairs, scores: Floats, top: int) -> Ints:
     floors = np.sort(rough)[starts + np.minimum(sizes, top) - 1]
     rows = np.flatnonzero(rough <= np.repeat(floors, sizes))
     rows = rows[np.lexsort((pairs.second[rows], -scores[rows], pairs.first[rows]))]
-    return rows[_places(pairs.first[rows]) < top]
-
-
-def _places(ordered: Ints) -> Ints:
-    """Each item's place among its equals, from 0."""
-    places = np.arange(len(ordered))
-    return places - np.maximum.accumulate(np.where(np.diff(ordered, prepend=-1), places, 0))
+    return rows[ranges(0, np.unique(pairs.first[rows], return_counts=True)[1]) < top]

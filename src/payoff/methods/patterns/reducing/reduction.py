@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 import msgspec
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from payoff.arrays import Floats
 from payoff.chance import random_stream
@@ -55,12 +54,6 @@ class Reduction:
 
 
 def reduce_columns(described: Unlabelled, options: Any, progress: Progress) -> Reduction:
-    # The products are many and small, and more threads would mostly wait for each other.
-    with threadpool_limits(1, "blas"):
-        return _reduced(described, options, progress)
-
-
-def _reduced(described: Unlabelled, options: Any, progress: Progress) -> Reduction:
     method, seed = cast(Method, one_of(options, "method", _METHODS, "pca")), seed_of(options)
     is_sparse = method != "pca" and _is_sparse(described)
     space = scaled_space(described, options, "none" if is_sparse else "tamed")

@@ -8,6 +8,7 @@ import polars as pl
 from payoff import words
 from payoff.arrays import Ints, Mask
 from payoff.learning.unlabelled import Unlabelled
+from payoff.methods.patterns.levels import level_name, level_shares
 from payoff.methods.patterns.similar.examples import Examples
 from payoff.methods.patterns.texts import marking_terms, shares_using, written_term
 from payoff.models.patterns.written import written_value
@@ -51,17 +52,14 @@ def shared_traits(described: Unlabelled, examples: Examples, near: Ints, backgro
         traits.append(
             Trait(field.name, words.shortened(value), *(float(part.mean()) for part in np.split(holds, ends)))
         )
-    return sorted((each for each in traits if each.excess >= _LEAST_EXCESS), key=lambda each: -each.excess)[
-        :_MOST_TRAITS
-    ]
+    shared = (each for each in traits if each.excess >= _LEAST_EXCESS)
+    return sorted(shared, key=lambda each: -each.excess)[:_MOST_TRAITS]
 
 
 def _level(field: Field, ends: Ints) -> tuple[str, Mask]:
-    own, near, rest = (
-        np.bincount(part, minlength=field.distinct + 1) / len(part) for part in np.split(field.codes, ends)
-    )
+    own, near, rest = (level_shares(field, rows) for rows in np.split(np.arange(len(field.values)), ends))
     best = int(np.argmax(np.minimum(own, near) - rest))
-    return written_value(field.column, field.levels[best]) if best < field.distinct else "blank", field.codes == best
+    return level_name(field, best), field.codes == best
 
 
 def _range(field: Field, ends: Ints) -> tuple[str, Mask]:
@@ -71,6 +69,5 @@ def _range(field: Field, ends: Ints) -> tuple[str, Mask]:
         return "blank", np.isnan(values)
     spans = [np.quantile(part, [0.15, 0.85], method="nearest") for part in (own, near)]
     low, high = np.min(spans), np.max(spans)
-    return " to ".join(dict.fromkeys(written_value(field.column, end) for end in (low, high))), (values >= low) & (
-        values <= high
-    )
+    span = " to ".join(dict.fromkeys(written_value(field.column, end) for end in (low, high)))
+    return span, (values >= low) & (values <= high)

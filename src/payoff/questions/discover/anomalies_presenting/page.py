@@ -9,6 +9,7 @@ from payoff import words
 from payoff.measures.intervals import Estimate
 from payoff.methods.patterns.anomalies.known import KnownCases
 from payoff.methods.patterns.anomalies.screening import Screening
+from payoff.methods.patterns.levels import commonest, level_counts, level_name, level_shares
 from payoff.models.patterns.anomaly_context import ERAS
 from payoff.models.patterns.anomaly_reasons import label, usual_range
 from payoff.models.patterns.anomaly_terms import Category, Profile
@@ -108,9 +109,9 @@ def _whereabouts(screening: Screening) -> list[Block]:
     blocks: list[Block] = []
     if context.group:
         field = cells.fields[context.group.name]
-        names, sizes, odd = [*field.levels, "blank"], np.bincount(field.codes), np.bincount(field.codes[top])
-        most = [place for place in np.argsort(-odd, kind="stable")[:_MOST_BARS] if odd[place]]
-        bars = [Bar(names[place], odd[place], f"{odd[place]:,} of {sizes[place]:,}") for place in most]
+        sizes, odd = level_counts(field), level_counts(field, top)
+        most = commonest(odd, _MOST_BARS)
+        bars = [Bar(level_name(field, at), odd[at], f"{odd[at]:,} of {sizes[at]:,}") for at in most]
         blocks.append(Bars(f"By {label(context.group)}", "The groups with the most rows to review.", bars))
     if context.time:
         written, eras = written_date if context.time.kind == "date" else words.number, cells.setting.places("trend")
@@ -129,10 +130,9 @@ def _typical(screening: Screening) -> Sheet:
     def usual(profile: Profile) -> str:
         if not isinstance(profile, Category):
             return usual_range(profile)
-        field = cells.fields[profile.column.name]
-        shares, names = np.bincount(field.codes) / len(field.codes), [*field.levels, "blank"]
-        commonest = [place for place in np.argsort(-shares, kind="stable")[:_MOST_LEVELS] if shares[place]]
-        return ", ".join(f"{words.shortened(names[place])} ({words.percent(shares[place])})" for place in commonest)
+        shares = level_shares(field := cells.fields[profile.column.name])
+        most = commonest(shares, _MOST_LEVELS)
+        return ", ".join(f"{words.shortened(level_name(field, at))} ({words.percent(shares[at])})" for at in most)
 
     def partners(profile: Profile) -> str:
         others = (each for columns in linked if profile.column in columns for each in columns if each != profile.column)

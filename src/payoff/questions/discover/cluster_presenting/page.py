@@ -11,10 +11,12 @@ from payoff.methods.patterns.clustering.hierarchy import ward
 from payoff.methods.patterns.clustering.quality import widest_plane
 from payoff.methods.patterns.clustering.traits import Trait
 from payoff.models.patterns.clusters import OUTSIDE, OUTSIDE_NAME
+from payoff.models.patterns.written import written_value
 from payoff.results import charts
 from payoff.results.dendrogram import dendrogram
 from payoff.results.page import Bar, Bars, Block, Chart, Page, Section, Sheet, Tile, sheet
 from payoff.results.row_map import row_map
+from payoff.tables.column import Column
 
 Record = dict[str, Any]
 _MOST_COLUMNS, _MOST_TRAITS, _MOST_SIDE_BY_SIDE, _LEAVES = 20, 5, 12, 30
@@ -91,7 +93,7 @@ def _share(value: float | None) -> str:
 def _level(trait: Trait, value: float | str | None) -> str:
     if value is None or isinstance(value, str):
         return value or "blank"
-    return words.number(value) if trait.level is None else words.percent(value)
+    return written_value(Column(trait.column, "number"), value, 3) if trait.level is None else words.percent(value)
 
 
 def _profile_cell(trait: Trait) -> str:
@@ -154,7 +156,7 @@ def _comparisons(found: Clustering, records: Sequence[Record]) -> list[Block]:
     members = [["Row", *(str(each["typical"]) for each in records[: len(clusters)])]]
     for name in (own[0].column for own in columns):
         members.append([name, *("" if cell is None else words.shortened(str(cell)) for cell in cells.get_column(name))])
-    medians = "Medians, or the level that is most over-represented. The columns that differ most come first."
+    medians = "Medians, or the level that stands out (else the commonest). The columns that differ most come first."
     return [
         Sheet("Profiles", medians, header, profiles),
         Sheet("Typical members", "The row nearest the middle of each cluster.", header, members),
