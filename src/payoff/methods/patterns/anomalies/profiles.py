@@ -52,10 +52,10 @@ def fit_period(times: Floats) -> Tail:
     distinct, (low, median, high) = np.unique(times), np.quantile(times, [0.05, 0.5, 0.95], method="nearest")
     if low == high:
         return fit_tail(times)
-    gap = max((high - low) / 4, 2 * np.median(np.diff(distinct)))
+    gap = max((high - low) / 2, 4 * np.median(np.diff(distinct)))
     spell = np.append(0, np.cumsum(np.diff(distinct) > gap))
     first, last = distinct[(spell >= spell[distinct == low]) & (spell <= spell[distinct == high])][[0, -1]]
-    knots = np.array([first - 2 * gap, first - gap, last + gap, last + 2 * gap])
+    knots = np.array([first - gap, first - gap / 2, last + gap / 2, last + gap])
     early, late = (np.log(len(times) / 2 / max(each.sum(), 1)) for each in (times < first, times > last))
     return Tail(knots, np.array([early, 0, 0, late]), *map(float, (median, median - knots[0], knots[-1] - median)))
 
