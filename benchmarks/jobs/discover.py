@@ -117,7 +117,7 @@ JOBS = [
         lambda rows, folder: _beside_scikit_learn("pca", rows, folder, k=3),
     ),
     Job("anomalies", "IsolationForest", "rows", 5_000, 400_000, _anomalies),
-    Job("baskets", "mlxtend's FP-growth", "baskets", 10_000, 100_000, _baskets),
+    Job("baskets", "mlxtend's FP-growth", "baskets", 10_000, 150_000, _baskets),
     Job("sequences", "PrefixSpan", "events", 30_000, 700_000, _sequences),
     Job("links", "networkx", "links", 10_000, 140_000, _links),
     Job("recommend", "implicit's ALS", "events", 100_000, 1_000_000, _recommend),

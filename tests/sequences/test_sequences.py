@@ -61,7 +61,9 @@ def test_patterns_equal_brute_force(events, within, support):
             reverse = ids(chain[::-1]) if len(chain) == 2 else None
             measures = (ids(chain) / size, confidence, confidence * size / ids(chain[-1:]), *gaps, reverse)
             expected[" → ".join(chain[:-1]), chain[-1]] = pytest.approx(measures)
-    rows = payoff.sequences(log_of(events), within=within, support=support, confidence=0).rows
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("payoff.models.patterns.runs.CELLS_AT_ONCE", 1 + 5 * len(events))
+        rows = payoff.sequences(log_of(events), within=within, support=support, confidence=0).rows
     names = ("antecedent", "consequent", "support", "confidence", "lift", "gap_low", "gap", "gap_high", "reverse_ids")
     assert {row[:2]: row[2:] for row in rows.select(names).rows()} == expected
 

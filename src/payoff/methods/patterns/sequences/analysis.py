@@ -9,10 +9,11 @@ from payoff.arrays import Floats, Ints
 from payoff.methods.patterns.baskets import evidence
 from payoff.methods.patterns.baskets.evidence import CHANCE, HOLDS, REDUNDANT, share
 from payoff.methods.patterns.baskets.thresholds import Allowance, Thresholds, least_count, search
-from payoff.methods.patterns.sequences.chains import Chain, Steps, Timeline, frequent_chains
+from payoff.methods.patterns.sequences.chains import Steps, Timeline, frequent_chains
 from payoff.methods.patterns.sequences.log import DAY, Log
 from payoff.progress import Progress
 
+Chain = tuple[int, ...]
 REPEAT = "repeat"
 _USUAL_SIZE = 3
 
@@ -36,16 +37,14 @@ def analyse_log(log: Log, asked: Thresholds, window: float, seed: int, progress:
         return line, list(frequent_chains(line, least, asked.max_size or _USUAL_SIZE, allowance, progress))
 
     support, (line, steps) = search(
-        mine, lambda found: sum(len(each.items) for each in found[1]), asked.support, log.size, len(log.who)
+        mine, lambda found: sum(len(each.chains) for each in found[1]), asked.support, log.size, len(log.who)
     )
-    none = np.zeros((0, 2), int)
-    patterns = _pattern_table(log, line, steps or [Steps((), none[:, 0], none, np.zeros((0, 3)), none, none)])
-    patterns = patterns.filter(pl.col("confidence") >= asked.confidence - 1e-12)
+    patterns = _pattern_table(log, line, steps).filter(pl.col("confidence") >= asked.confidence - 1e-12)
     return Analysis(log, int(held_out.sum()), window, support, asked, patterns)
 
 
 def _pattern_table(log: Log, line: Timeline, steps: list[Steps]) -> pl.DataFrame:
-    chains = [(*each.chain, item) for each in steps for item in each.items.tolist()]
+    chains = [tuple(chain) for each in steps for chain in each.chains.tolist()]
     counts, gaps, backward, both_ways = (
         np.vstack([getattr(each, part) for each in steps]) for part in ("counts", "gaps", "backward", "both_ways")
     )

@@ -8,22 +8,19 @@ import numpy as np
 from payoff.arrays import Floats, Ints, Mask
 from payoff.methods.patterns.baskets.thresholds import Allowance
 from payoff.methods.patterns.sequences.log import Log
-from payoff.models.patterns.runs import ranges
+from payoff.models.patterns.runs import blocks, ranges, rising_order
 from payoff.progress import Progress
-
-Chain = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Steps:
-    """The items that often follow one chain. Counts have a column for the ids that choose, and one for the held out."""
+    """Chains of one length, a row each. Counts have a column for the ids that choose, and one for the held out."""
 
-    chain: Chain
-    items: Ints
+    chains: Ints
     counts: Ints
-    # The quartiles of the wait for each item.
+    # The quartiles of the wait for the last item.
     gaps: Floats
-    # After a single item: the ids that have the pair the other way round, and those that have it both ways.
+    # For a pair: the ids that have it the other way round, and those that have it both ways.
     backward: Ints
     both_ways: Ints
 
@@ -33,10 +30,9 @@ class Timeline:
 
     def __init__(self, log: Log, held_out: Mask, least: int, window: float) -> None:
         self.width, self.held_out = len(log.items), held_out
-        self.singles = self.count(_distinct(log.item.astype(np.int64) << 32 | log.who))
+        self.singles = self.count(_distinct(log.item.astype(np.int64) << 32 | log.who), 1)
         kept = self.singles.sum(axis=1)[log.item] >= least
         self.who, self.when, self.item = log.who[kept], log.when[kept], log.item[kept].astype(np.int64)
-        self.pair = self.item << 32 | self.who
         moments, rank = np.unique(self.when, return_inverse=True)
         keys = self.who << 32 | rank
 
@@ -47,16 +43,18 @@ class Timeline:
         self.after = reach(0, inclusive=True), reach(window, inclusive=True)
         self.before = reach(-window, inclusive=False), reach(0, inclusive=False)
 
-    def count(self, pairs: Ints) -> Ints:
-        """How many ids have each item, from distinct pairs of item and id."""
+    def count(self, pairs: Ints, chains: int) -> Ints:
+        """How many ids have each step, from distinct pairs of step and id. A step is a chain's number and an item."""
         cells = 2 * (pairs >> 32) + self.held_out[pairs & 0xFFFFFFFF]
-        return np.bincount(cells, minlength=2 * self.width).reshape(-1, 2)
+        return np.bincount(cells, minlength=2 * chains * self.width).reshape(-1, 2)
 
-    def near(self, events: Ints, stretch: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
-        """The events in the stretches of these, once each, and how many fall to each: to the last that reaches them."""
-        starts, stops = stretch[0][events], stretch[1][events]
-        stops[:-1] = np.minimum(stops[:-1], starts[1:])
-        return ranges(starts, stops - starts), stops - starts
+    def near(self, owner: Ints, ends: Ints, stretch: tuple[Ints, Ints]) -> tuple[Ints, Ints, Ints]:
+        """The events near the ends of each chain, once each; their steps; and how many fall to each end."""
+        starts, stops = stretch[0][ends], stretch[1][ends]
+        # An event falls to the last end that reaches it.
+        np.minimum(stops[:-1], starts[1:], out=stops[:-1], where=owner[1:] == owner[:-1])
+        events = ranges(starts, lengths := stops - starts)
+        return events, (owner * self.width).repeat(lengths) + self.item.take(events), lengths
 
 
 def _distinct(keys: Ints) -> Ints:
@@ -67,55 +65,56 @@ def _distinct(keys: Ints) -> Ints:
 def frequent_chains(
     line: Timeline, least: int, max_size: int, allowance: Allowance, progress: Progress
 ) -> Iterator[Steps]:
-    firsts = np.flatnonzero(line.singles.sum(axis=1) >= least)
-    by_item = np.argsort(line.item, kind="stable")
-    events = np.split(by_item, line.item[by_item].searchsorted(firsts[1:]))
-    for place, (first, starts) in enumerate(zip(firsts.tolist(), events, strict=False)):
-        progress("Following events", place / len(firsts))
-        waiting: list[tuple[Chain, Ints]] = [((first,), starts)]
-        while waiting:
-            chain, ends = waiting.pop()
-            if (found := _step(line, chain, ends, least, allowance)) is None:
-                continue
-            steps, later = found
-            yield steps
-            if len(chain) + 1 < max_size:
-                waiting += [((*chain, item), each) for item, each in zip(steps.items.tolist(), later, strict=False)]
+    """Many chains take each step together. `owner` is the chain of each event in `ends`."""
+
+    def batches(chains: Ints, owner: Ints, ends: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
+        for part in blocks(np.bincount(owner, line.after[1][ends] - line.after[0][ends]) + 5 * line.width):
+            own = slice(*owner.searchsorted([part.start, part.stop]))
+            yield chains[part], owner[own] - part.start, ends[own]
+
+    firsts, by_item = np.flatnonzero(line.singles.sum(axis=1) >= least), rising_order(line.item)
+    waiting = [batches(firsts[:, None], firsts.searchsorted(line.item[by_item]), by_item)]
+    while waiting:
+        if (batch := next(waiting[-1], None)) is None:
+            waiting.pop()
+            continue
+        steps, owner, ends = _step(line, *batch, least, allowance)
+        yield steps
+        if len(steps.chains) and steps.chains.shape[1] < max_size:
+            progress("Following events", steps.chains[0, 0] / line.width)
+            waiting.append(batches(steps.chains, owner, ends))
 
 
 def _step(
-    line: Timeline, chain: Chain, ends: Ints, least: int, allowance: Allowance
-) -> tuple[Steps, list[Ints]] | None:
-    """What follows a chain that ends at these events, if anything, and the events at which each longer chain ends."""
-    later, lengths = line.near(ends, line.after)
-    allowance.spend(steps=8e4 + 20 * len(later) + 5 * line.width)
-    item = line.item[later]
-    kept = np.flatnonzero((np.bincount(item) >= least).take(item))
-    if not len(kept):
-        return None
+    line: Timeline, chains: Ints, owner: Ints, ends: Ints, least: int, allowance: Allowance
+) -> tuple[Steps, Ints, Ints]:
+    """What often follows these chains, and the owners and ends of the longer chains."""
+    later, step, lengths = line.near(owner, ends, line.after)
+    allowance.spend(steps=len(chains) * (8e4 + 5 * line.width) + 20 * len(later))
+    kept = np.flatnonzero((np.bincount(step) >= least).take(step))
     # NumPy sorts 16-bit numbers in linear time.
-    kept = kept[np.argsort(item[kept].astype(np.min_scalar_type(line.width)), kind="stable")]
-    later, item = later.take(kept), item.take(kept)
-    pairs = line.pair.take(later)
-    firsts = np.flatnonzero(np.concatenate([[True], pairs[1:] != pairs[:-1]]))
-    pairs = pairs.take(firsts)
-    counts = line.count(pairs)
-    items = np.flatnonzero(counts[:, 0] + counts[:, 1] >= least)
-    allowance.spend(patterns=len(items), steps=100 * len(pairs))
-    if not len(items):
-        return None
+    narrow = np.min_scalar_type(len(chains) * line.width)
+    kept = kept[np.argsort(step[kept].astype(narrow), kind="stable")]
+    later, step = later.take(kept), step.take(kept)
+    pairs = step << 32 | line.who.take(later)
+    firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+    counts = line.count(pairs := pairs.take(firsts), len(chains))
+    found = np.flatnonzero(is_frequent := counts[:, 0] + counts[:, 1] >= least)
+    allowance.spend(patterns=len(found), steps=100 * len(pairs))
 
+    firsts = firsts[is_frequent[step[firsts]]]
     waits = line.when[later[firsts]] - line.when[ends].repeat(lengths)[kept[firsts]]
     by_wait = np.argsort(waits)
-    waits = waits[by_wait[np.argsort(item[firsts][by_wait].astype(np.min_scalar_type(line.width)), kind="stable")]]
-    places = item[firsts].searchsorted(items)[:, None] + np.outer(counts[items].sum(axis=1) - 1, (0.25, 0.5, 0.75))
+    waits = waits[by_wait[np.argsort(step[firsts][by_wait].astype(narrow), kind="stable")]]
+    places = step[firsts].searchsorted(found)[:, None] + np.outer(counts[found].sum(axis=1) - 1, (0.25, 0.5, 0.75))
     below, above = waits[np.floor(places).astype(int)], waits[np.ceil(places).astype(int)]
     backward = both_ways = np.zeros_like(counts)
-    if len(chain) == 1:
-        earlier = _distinct(line.pair[line.near(ends, line.before)[0]])
-        backward, both_ways = line.count(earlier), line.count(np.intersect1d(earlier, pairs, assume_unique=True))
-    steps = Steps(
-        chain, items, counts[items], below + (above - below) * (places % 1), backward[items], both_ways[items]
-    )
-    bounds = zip(item.searchsorted(items).tolist(), item.searchsorted(items, "right").tolist(), strict=True)
-    return steps, [later[start:stop] for start, stop in bounds]
+    if chains.shape[1] == 1:
+        before, back, _ = line.near(owner, ends, line.before)
+        earlier = _distinct((back << 32 | line.who[before])[is_frequent[back]])
+        both = np.intersect1d(earlier, pairs, assume_unique=True)
+        backward, both_ways = line.count(earlier, len(chains)), line.count(both, len(chains))
+    longer = np.column_stack([chains[found // line.width], found % line.width])
+    steps = Steps(longer, counts[found], below + (above - below) * (places % 1), backward[found], both_ways[found])
+    goes_on = is_frequent[step]
+    return steps, (is_frequent.cumsum() - 1)[step[goes_on]], later[goes_on]
