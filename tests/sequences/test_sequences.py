@@ -83,6 +83,10 @@ def test_the_headline_calls_a_bare_number_an_item():
     assert payoff.sequences(log_of(events)).headline.startswith("100% of those with item 356 go on to item 296")
 
 
+def test_a_support_that_no_item_reaches_finds_nothing():
+    assert payoff.sequences(log_of(noise(0, 50)), support=1).rows.is_empty()
+
+
 def test_busy_customers_alone_make_no_pattern_hold():
     results = [payoff.sequences(log_of(noise(seed))) for seed in range(6)]
     assert all(result.rows["lift"].max() > 1 for result in results)

@@ -63,7 +63,7 @@ def _pattern_table(log: Log, line: Timeline, steps: list[Steps]) -> pl.DataFrame
     # A longer chain's first event must make its last one likelier.
     start_z = evidence.togetherness(*(known[rows, 0] for rows in (slice(len(chains)), cases, tail, middle)))
     z = np.where(size == 2, order_z, start_z)
-    verdicts = _verdicts(chains, place, z, items=len(np.unique(line.item)))
+    verdicts = _verdicts(chains, place, z, items=line.width)
     chosen_lift = np.nan_to_num(share(counts[:, 0] * everyone[0], known[cases, 0] * known[last, 0]))
     excess = np.where(
         size == 2, ahead - behind, counts[:, 0] - known[cases, 0] * share(known[tail, 0], known[middle, 0])
@@ -74,9 +74,9 @@ def _pattern_table(log: Log, line: Timeline, steps: list[Steps]) -> pl.DataFrame
     reverse = np.where((size == 2)[:, None], backward, np.nan)
     columns = {
         "antecedent": pl.Series(
-            [" → ".join(log.items[item] for item in chain[:-1]) for chain in chains], dtype=pl.String
+            [" → ".join(line.names[item] for item in chain[:-1]) for chain in chains], dtype=pl.String
         ),
-        "consequent": pl.Series([log.items[chain[-1]] for chain in chains], dtype=pl.String),
+        "consequent": pl.Series([line.names[chain[-1]] for chain in chains], dtype=pl.String),
         "size": size,
         "ids": ids,
         "support": ids / log.size,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -30,9 +31,11 @@ class Timeline:
 
     def __init__(self, log: Log, held_out: Mask, least: int, window: float) -> None:
         self.width, self.held_out = len(log.items), held_out
-        self.singles = self.count(_distinct(log.item.astype(np.int64) << 32 | log.who), 1)
-        kept = self.singles.sum(axis=1)[log.item] >= least
-        self.who, self.when, self.item = log.who[kept], log.when[kept], log.item[kept].astype(np.int64)
+        singles = self.count(_distinct(log.item.astype(np.int64) << 32 | log.who), 1)
+        is_frequent = singles.sum(axis=1) >= least
+        self.names, self.singles = list(compress(log.items, is_frequent)), singles[is_frequent]
+        self.width, kept = len(self.names), is_frequent[log.item]
+        self.who, self.when, self.item = log.who[kept], log.when[kept], (is_frequent.cumsum() - 1)[log.item[kept]]
         moments, rank = np.unique(self.when, return_inverse=True)
         keys = self.who << 32 | rank
 
@@ -72,8 +75,8 @@ def frequent_chains(
             own = slice(*owner.searchsorted([part.start, part.stop]))
             yield chains[part], owner[own] - part.start, ends[own]
 
-    firsts, by_item = np.flatnonzero(line.singles.sum(axis=1) >= least), rising_order(line.item)
-    waiting = [batches(firsts[:, None], firsts.searchsorted(line.item[by_item]), by_item)]
+    by_item = rising_order(line.item)
+    waiting = [batches(np.arange(line.width)[:, None], line.item[by_item], by_item)]
     while waiting:
         if (batch := next(waiting[-1], None)) is None:
             waiting.pop()
