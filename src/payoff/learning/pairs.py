@@ -11,9 +11,11 @@ import numpy as np
 
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
+from payoff.learning.formulas import Number, learn_formulas
 from payoff.learning.lessons import Examples
+from payoff.learning.residuals import PRIOR, Residuals, unexplained
 from payoff.learning.tasks import Binary, Task
-from payoff.models.encoder import Encoder, Lookup
+from payoff.models.encoder import Block, Encoder, Lookup, Numeric
 from payoff.models.pairs import Pair, appended
 from payoff.models.predictors import Blend, PairRates
 
@@ -21,8 +23,6 @@ _FEWEST_ROWS, _MOST_ROWS_SCREENED = 1500, 12_000
 _MOST_COLUMNS, _MOST_PAIRS = 24, 6
 _MOST_VALUES, _BINS = 32, 8
 _INNER_FOLDS = 4
-# In units of curvature: a cell's rate is halved at about 50 rows.
-_PRIOR = 8.0
 # The best of some hundred pairs reaches about 3 by chance.
 _LEAST_Z = 4.5
 
@@ -32,37 +32,57 @@ class Span:
     """The features of one column: a category's 0/1 columns, or one number."""
 
     features: range
-    is_category: bool
+    is_category: bool = False
+    # Whether arithmetic on it means anything, and its unit if it is a logarithm.
+    is_amount: bool = False
+    log_unit: float | None = None
 
 
 def column_spans(encoder: Encoder) -> tuple[Span, ...]:
-    return tuple(
-        Span(range(span.start, span.stop), True)
-        if isinstance(block, Lookup) and not block.coded
-        else Span(range(span.start, span.start + 1), False)
-        for block, span in encoder.spans()
-        if block.width
-    )
+    def span_of(block: Block, span: slice) -> Span:
+        if isinstance(block, Lookup) and not block.coded:
+            return Span(range(span.start, span.stop), is_category=True)
+        first = range(span.start, span.start + 1)
+        return Span(first, is_amount=True, log_unit=block.log_unit) if isinstance(block, Numeric) else Span(first)
+
+    return tuple(span_of(block, span) for block, span in encoder.spans() if block.width)
 
 
 def learn_pairs(
     train: Examples, task: Task, spans: Sequence[Span], groups: Ints, seed: int
 ) -> tuple[Examples, PairRates | None]:
-    """`train` with each pair's rate among other rows as a new feature, and the same step for new rows."""
-    if not isinstance(task, Binary) or len(train) < _FEWEST_ROWS or not any(span.is_category for span in spans):
+    """`train` with a new feature for each pair and each formula, and the same step for new rows."""
+    if not isinstance(task, Binary) or len(train) < _FEWEST_ROWS:
         return train, None
     screened = train.at_most(_MOST_ROWS_SCREENED, seed)
-    sides = _strongest([(_side(screened.features, span), span.is_category) for span in spans], screened)
+    sides = _strongest([(_side(screened.features, span), span) for span in spans], screened)
     cells = [side.cells(train.features) for side, _ in sides]
-    slope, curvature = _unexplained(train, cells)
-
-    some = slice(None, None, len(train) // _MOST_ROWS_SCREENED + 1)
-    sampled, weights = [each[some].copy() for each in cells], (slope[some].copy(), curvature[some].copy())
-    sizes = [len(side.rates) for side, _ in sides]
-    candidates = [pair for pair in combinations(range(len(sides)), 2) if sides[pair[0]][1] or sides[pair[1]][1]]
-    candidates.sort(key=lambda pair: -_gain(sampled[pair[0]] * sizes[pair[1]] + sampled[pair[1]], *weights))
-
+    left, some = unexplained(train, cells), slice(None, None, len(train) // _MOST_ROWS_SCREENED + 1)
     inner = random_stream(seed, "pairs").integers(_INNER_FOLDS, size=groups.max() + 1)[groups]
+    pairs, columns = _rated(sides, cells, left, some, inner)
+    numbers = [
+        Number(span.features.start, span.log_unit, train.features[some, span.features.start])
+        for side, span in sides
+        if span.is_amount and len(side.rates) > 2
+    ]
+    formulas = learn_formulas(numbers, left.at(some))
+    if not (pairs or formulas):
+        return train, None
+    columns += [formula.values(train.features) for formula in formulas]
+    return replace(train, features=appended(train.features, columns)), PairRates(tuple(pairs), Blend(), formulas)
+
+
+def _rated(
+    sides: list[tuple[Pair, Span]], cells: list[Ints], left: Residuals, some: slice, inner: Ints
+) -> tuple[list[Pair], list[Floats]]:
+    """The pairs with a category whose rates hold up, and each row's rate among the other `inner` folds."""
+    sampled, screen = [each[some].copy() for each in cells], left.at(some)
+    sizes, slope, curvature = [len(side.rates) for side, _ in sides], left.slope, left.curvature
+    candidates = [
+        pair for pair in combinations(range(len(sides)), 2) if any(sides[place][1].is_category for place in pair)
+    ]
+    candidates.sort(key=lambda pair: -screen.gain(sampled[pair[0]] * sizes[pair[1]] + sampled[pair[1]]))
+
     pairs, columns = [], []
     for one, other in candidates[:_MOST_PAIRS]:
         size, joint = sizes[one] * sizes[other], cells[one] * sizes[other] + cells[other]
@@ -70,15 +90,13 @@ def learn_pairs(
             np.bincount(inner * size + joint, each, _INNER_FOLDS * size).reshape(-1, size)
             for each in (-slope, curvature)
         )
-        from_others = ((pull.sum(axis=0) - pull) / (mass.sum(axis=0) - mass + _PRIOR))[inner, joint]
+        from_others = ((pull.sum(axis=0) - pull) / (mass.sum(axis=0) - mass + PRIOR))[inner, joint]
         agreement = -from_others * slope
         if agreement.sum() > _LEAST_Z * np.sqrt(agreement @ agreement):
-            rates = pull.sum(axis=0) / (mass.sum(axis=0) + _PRIOR)
+            rates = pull.sum(axis=0) / (mass.sum(axis=0) + PRIOR)
             pairs.append(_joined(sides[one][0], sides[other][0], rates))
             columns.append(from_others)
-    if not pairs:
-        return train, None
-    return replace(train, features=appended(train.features, columns)), PairRates(tuple(pairs), Blend())
+    return pairs, columns
 
 
 def _side(features: Floats, span: Span) -> Pair:
@@ -106,30 +124,7 @@ def _joined(one: Pair, other: Pair, rates: Floats) -> Pair:
     )
 
 
-def _strongest(sides: list[tuple[Pair, bool]], rows: Examples) -> list[tuple[Pair, bool]]:
+def _strongest(sides: list[tuple[Pair, Span]], rows: Examples) -> list[tuple[Pair, Span]]:
+    left = unexplained(rows, [])
     sides = [side for side in sides if len(side[0].features)]
-    if len(sides) > _MOST_COLUMNS:
-        slope, curvature = _unexplained(rows, [])
-        sides.sort(key=lambda side: -_gain(side[0].cells(rows.features), slope, curvature))
-    return sides[:_MOST_COLUMNS]
-
-
-def _unexplained(rows: Examples, cells: list[Ints]) -> tuple[Floats, Floats]:
-    """The loss's slope and curvature at each row, once each column alone has had its say."""
-    task = Binary()
-    raw = np.full(len(rows), task.best_constant(rows.truth, rows.weights))
-
-    def derivatives() -> tuple[Floats, Floats]:
-        slope, curvature = task.slope_and_curvature(rows.truth, raw)
-        return slope * rows.weights, curvature * rows.weights
-
-    for own in 2 * cells:
-        slope, curvature = derivatives()
-        raw -= (np.bincount(own, slope) / (np.bincount(own, curvature) + _PRIOR)).clip(-1.5, 1.5)[own]
-    return derivatives()
-
-
-def _gain(cells: Ints, slope: Floats, curvature: Floats) -> float:
-    """The fall in loss from giving each cell its own rate, less what chance would give."""
-    pull, mass = np.bincount(cells, slope), np.bincount(cells, curvature)
-    return float(np.sum((pull**2 - mass) / (mass + _PRIOR)))
+    return sorted(sides, key=lambda side: -left.gain(side[0].cells(rows.features)))[:_MOST_COLUMNS]

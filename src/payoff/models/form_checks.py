@@ -64,7 +64,10 @@ def check_form(form: Predictor, width: int, codes: Mapping[int, int]) -> None:
                 require_places(pair.strides, len(pair.rates), "cell")
                 fits = pair.features.shape == pair.borders.shape == pair.strides.shape and pair.rates.ndim == 1
                 require(fits and len(pair.features), "a pair's cells do not fit its features")
-            check_form(form.inner, width + len(form.pairs), codes)
+            for formula in form.formulas:
+                require_places(np.array(formula.features), width, "feature")
+                require(all(unit is None or 0 < unit < 1e270 for unit in formula.log_units), "a logarithm has no unit")
+            check_form(form.inner, width + len(form.added), codes)
         case _:
             require(form.origins.shape == (width,) and form.counts.ndim == 1, "the counts do not fit the features")
             require_places(form.switches, width, "feature")

@@ -9,6 +9,7 @@ from payoff.arrays import Floats
 from payoff.models.additive import Additive, sum_of_lines
 from payoff.models.bayes import NaiveBayes
 from payoff.models.branching import Trees
+from payoff.models.formulas import Formula
 from payoff.models.linear import Linear, Network
 from payoff.models.pairs import Pair, appended
 from payoff.models.stored_rows import Kernel, Neighbours
@@ -57,16 +58,21 @@ class LevelRates(msgspec.Struct, frozen=True, tag="level_rates"):
 
 
 class PairRates(msgspec.Struct, frozen=True, tag="pair_rates"):
-    """Adds a feature for each pair of columns, after the others, then asks `inner`."""
+    """Adds a feature for each of `pairs` and then of `formulas`, after the others, then asks `inner`."""
 
     pairs: tuple[Pair, ...]
     inner: "Predictor"
+    formulas: tuple[Formula, ...] = ()
+
+    @property
+    def added(self) -> tuple[Pair | Formula, ...]:
+        return (*self.pairs, *self.formulas)
 
     def predict(self, features: Floats) -> Floats:
         return self.inner.predict(self.extended(features))
 
     def extended(self, features: Floats) -> Floats:
-        return appended(features, [pair.values(features) for pair in self.pairs])
+        return appended(features, [each.values(features) for each in self.added])
 
 
 class LogOdds(msgspec.Struct, frozen=True, tag="log_odds"):

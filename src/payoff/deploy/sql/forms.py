@@ -10,6 +10,7 @@ from payoff.errors import InputError
 from payoff.models.additive import Additive
 from payoff.models.bayes import NaiveBayes
 from payoff.models.branching import Trees
+from payoff.models.formulas import LARGEST, LARGEST_LOG, SMALLEST, Formula
 from payoff.models.linear import Linear, Network
 from payoff.models.pairs import Pair
 from payoff.models.predictors import Blend, LevelRates, LogOdds, PairRates, PerClass, Predictor
@@ -46,7 +47,9 @@ def raw_scores(boosters: Boosters, form: Predictor, features: Sequence[str]) -> 
                 swapped[feature] = steps.single(steps.pick(rates.astype(np.float32).tolist(), place))
             return raw_scores(boosters, form.inner, swapped)
         case PairRates():
-            return raw_scores(boosters, form.inner, [*features, *(_pair(steps, pair, features) for pair in form.pairs)])
+            rates = [_pair(steps, pair, features) for pair in form.pairs]
+            formulas = [_formula(steps, formula, features) for formula in form.formulas]
+            return raw_scores(boosters, form.inner, [*features, *rates, *formulas])
         case LogOdds():
             return _log_odds(steps, form, raw_scores(boosters, form.inner, features))
     is_stored = isinstance(form, Neighbours | Kernel)
@@ -73,6 +76,20 @@ def _pair(steps: Steps, pair: Pair, features: Sequence[str]) -> str:
     cell = total(case([(f"{features[feature]} > {border}", stride)], 0) for feature, border, stride in questions)
     place = steps.let(f"CAST({steps.clipped(cell, 0, len(pair.rates) - 1)} AS INTEGER)")
     return steps.single(steps.pick(pair.rates.astype(np.float32).tolist(), place))
+
+
+def _formula(steps: Steps, formula: Formula, features: Sequence[str]) -> str:
+    def amount(place: int, log_unit: float | None) -> str:
+        value = features[place]
+        if log_unit is not None:
+            value = f"SINH({steps.clipped(value, -LARGEST_LOG, LARGEST_LOG)}) * {number(log_unit)}"
+        return steps.real(steps.clipped(value, -LARGEST, LARGEST))
+
+    one, other = map(amount, formula.features, formula.log_units)
+    if formula.operation == "share":
+        return steps.single(f"{one} / (ABS({one}) + ABS({other}) + {number(SMALLEST)})")
+    sign = {"product": "*", "sum": "+", "difference": "-"}[formula.operation]
+    return steps.single(f"{one} {sign} {other}")
 
 
 def _linear(steps: Steps, form: Linear, features: Sequence[str]) -> list[str]:

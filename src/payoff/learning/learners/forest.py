@@ -1,5 +1,6 @@
 """A random forest. With the setting `extreme`, extremely randomised trees: every row, and thresholds by chance."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ _SMALLEST_SPLITS = (320, 160, 80, 40, 20, 10, 5, 2)
 # Rows times classes for each row of the smallest leaf, which bounds the model's size.
 _CELLS_PER_LEAF_ROW = 20_000
 _DOUBT = 0.02
+_LOT = 4
 
 
 def fit(lesson: Lesson) -> Path:
@@ -45,13 +47,20 @@ def fit_forest(lesson: Lesson) -> Any:
     kind = "ExtraTrees" if lesson.settings.get("extreme") else "RandomForest"
     cells = min(lesson.size, limit.rows) * int(np.prod(lesson.task.shape))
     forest = getattr(ensemble, kind + ("Regressor" if is_number else "Classifier"))(
-        n_estimators=lesson.settings.get("trees", 100),
+        warm_start=True,
         max_features=lesson.settings.get("features", 0.5 if is_number else "sqrt"),
         min_samples_leaf=max(cells // _CELLS_PER_LEAF_ROW, 1),
         random_state=lesson.seed,
         n_jobs=lesson.threads,
     )
-    return forest.fit(train.features, train.truth, train.weights if np.ptp(train.weights) else None)
+    trees, weights = lesson.settings.get("trees", 100), train.weights if np.ptp(train.weights) else None
+    # In lots where there is a clock to watch. The trees are the same either way.
+    lot = _LOT if math.isfinite(lesson.deadline) else trees
+    for grown in range(0, trees, lot):
+        forest.set_params(n_estimators=min(grown + lot, trees)).fit(train.features, train.truth, weights)
+        if lesson.is_out_of_time:
+            break
+    return forest
 
 
 def _losses(whole: Trees, rows: np.ndarray, sizes: Sequence[int], lesson: Lesson) -> list[float]:

@@ -54,15 +54,15 @@ def share_out(predictor: Predictor, setting: Setting) -> Sharing:
 
 def _share_pairs(form: PairRates, setting: Setting) -> Sharing:
     """Each pair stands as a column of its own, whose share is then halved between its two."""
-    columns = setting.columns + len(form.pairs)
+    columns = setting.columns + len(form.added)
     column_of = np.append(setting.column_of, np.arange(setting.columns, columns))
     inner = share_out(form.inner, Setting(column_of, columns, form.extended(setting.usual)))
 
     def add(features: Floats, weight: float, into: Floats) -> None:
         shares = weight * inner.shares(form.extended(features), columns)
         into += shares[:, : setting.columns]
-        for place, pair in enumerate(form.pairs, setting.columns):
-            for column in setting.column_of[pair.features[[0, -1]]]:
+        for place, pair in enumerate(form.added, setting.columns):
+            for column in setting.column_of[[pair.features[0], pair.features[-1]]]:
                 into[:, column] += shares[:, place] / 2
 
     return Sharing(inner.start, add)
