@@ -52,6 +52,7 @@ def test_the_demos_command_repeats_its_run(cli):
         (("decide",), "payoff decide --help"),
         (("decde",), "decide"),
         ((*DECIDE, "--benfit", "3"), "--benefit"),
+        ((*DECIDE, "-benefit", "3"), "-benefit"),
         ((*DECIDE, "--seed", "x"), "--seed"),
         ((*DECIDE, "--benefit", "3 +"), "--benefit"),
         ((*DECIDE, "--rows", "history.csv"), "overwrite an input"),
@@ -100,7 +101,7 @@ def test_ctrl_c_at_a_question_stops_at_once(tmp_path):
 
 @pytest.fixture(scope="module")
 def bash_completion():
-    return build_app().generate_completion(shell="bash")
+    return build_app(["--install-completion"]).generate_completion(shell="bash")
 
 
 @pytest.mark.parametrize(
@@ -128,6 +129,11 @@ def test_help_groups_the_commands_by_the_kind_of_question(cli):
     shown = cli("--help").out
     order = ["Predict and decide", " forecast ", "Discover patterns", " cluster ", "Put a model to work", " serve "]
     assert sorted(order, key=shown.index) == order
+
+
+@pytest.mark.parametrize("arguments", [("decide", "--help"), ("--help", "decide"), (*DECIDE, "-h")])
+def test_a_commands_help_lists_the_options_that_were_not_typed(arguments, cli):
+    assert "--benefit" in cli(*arguments).out
 
 
 def test_the_next_step_drops_only_the_advice_that_was_taken(cli):

@@ -34,6 +34,7 @@ _AREAS = {
     "data": Group("Get and check data", sort_key=3),
     "operate": Group("Put a model to work", sort_key=4),
 }
+_OVERVIEWS = ((), ("--help",), ("-h",), ("--version",))
 _ALWAYS_WRITE = ("decide", "train", "uplift", "demo")
 _BOOST = (*_ALWAYS_WRITE, "worth", "tune")
 BAD_INPUT, DRIFT, INTERRUPTED = 2, 3, 130
@@ -67,7 +68,7 @@ def run(arguments: Sequence[str]) -> int:
     return status or 0
 
 
-def build_app(arguments: Sequence[str] = ()) -> App:
+def build_app(arguments: Sequence[str]) -> App:
     app = App(
         name="payoff",
         help="From a raw business table to whom to act on, what it will earn, and whether to believe it. "
@@ -78,15 +79,17 @@ def build_app(arguments: Sequence[str] = ()) -> App:
     )
     other = Group("Other", sort_key=len(_AREAS))
     app["--help"].group = app["--version"].group = other
-    app.register_install_completion_command(help="Set up tab completion for bash, zsh or fish.", group=other)
-    wanted = [name for name in QUESTIONS if name in arguments[:1]] or QUESTIONS
-    for name in wanted:
+    named = [name for name in QUESTIONS if name in arguments[:1]]
+    if not named:
+        app.register_install_completion_command(help="Set up tab completion for bash, zsh or fish.", group=other)
+    typed = arguments[1:] if named or tuple(arguments) in _OVERVIEWS else None
+    for name in named or QUESTIONS:
         area = _AREAS[QUESTIONS[name].__module__.split(".")[2]]
-        app.command(_command(name), name=name, usage=usage(name, QUESTIONS[name]), group=area)
+        app.command(_command(name, typed), name=name, usage=usage(name, QUESTIONS[name]), group=area)
     return app
 
 
-def _command(name: str) -> Callable[..., int]:
+def _command(name: str, typed: Sequence[str] | None) -> Callable[..., int]:
     question = QUESTIONS[name]
 
     def command(*arguments: str, json: bool = False, **options: Any) -> int:
@@ -128,7 +131,7 @@ def _command(name: str) -> Callable[..., int]:
 
     # One line a paragraph, for the help to wrap.
     command.__doc__ = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.getdoc(question) or "")
-    command.__signature__ = signature = command_signature(question)  # type: ignore[attr-defined]
+    command.__signature__ = signature = command_signature(question, typed)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in signature.parameters.values()}
     return command
 

@@ -1,7 +1,8 @@
 """A question's options as the parameters that cyclopts reads."""
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -17,10 +18,16 @@ _HELP_GROUPS = {group: _BY_TITLE[group.__doc__] for group in GROUPS}
 # The usage line names the arguments. Hiding each one, and not their group, would hide it from completion too.
 _ARGUMENTS = Group("Inputs", show=False)
 _NOT_FILES = ("sql", "url")
+_FLAG = re.compile(r"--?([^=]+)")
 
 
-def command_signature(question: Callable[..., Any]) -> inspect.Signature:
-    return inspect.Signature([*_arguments(question), *_options(question)])
+def command_signature(question: Callable[..., Any], typed: Sequence[str] | None) -> inspect.Signature:
+    """Each option takes cyclopts a while, so it gets only those typed, unless it has to list them or suggest one."""
+    options = {**option_group(question).__annotations__, "json": _JSON}
+    flags = {flag[1].replace("-", "_") for word in typed or () if (flag := _FLAG.match(word))}
+    if typed is not None and flags <= options.keys():
+        options = {name: declared for name, declared in options.items() if name in flags}
+    return inspect.Signature([*_arguments(question), *_options(options)])
 
 
 def usage(name: str, question: Callable[..., Any]) -> str:
@@ -46,8 +53,8 @@ def _as_typed(hint: Any, tokens: Sequence[Token]) -> str:
     return tokens[0].value
 
 
-def _options(question: Callable[..., Any]) -> Iterator[inspect.Parameter]:
-    for name, declared in {**option_group(question).__annotations__, "json": _JSON}.items():
+def _options(options: Mapping[str, Any]) -> Iterator[inspect.Parameter]:
+    for name, declared in options.items():
         python_type, metavar, description = get_args(declared)
         is_file = python_type in (Source, Place) or metavar in ("FILE", "MODEL", "RUN")
         shared = (_HELP_GROUPS[group] for group in GROUPS if group.__annotations__.get(name) is declared)
