@@ -155,10 +155,11 @@ def test_a_closed_pipe_ends_quietly(decision, tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-def test_decide_loads_no_pandas_or_scipy_and_leaves_the_real_ones_to_be_had(tmp_path):
+def test_boosting_loads_no_pandas_or_scipy_and_leaves_the_real_ones_to_be_had(tmp_path):
     customers(200).write_csv(tmp_path / "history.csv")
     program = (
-        "import sys; from payoff.cli.app import run; run(['decide', 'history.csv', '--target', 'left']);"
+        "import sys; from payoff.cli.app import run;"
+        "run(['decide', 'history.csv', '--target', 'left', '--model', 'blend']);"
         "print(bool({'pandas', 'scipy'} & sys.modules.keys())); import pandas, scipy.sparse;"
         "print(scipy.sparse.csr_matrix(pandas.DataFrame([1, 2])).nnz)"
     )

@@ -15,7 +15,7 @@ from cyclopts import App, CycloptsError, Group
 
 import payoff
 from payoff import words
-from payoff.cli.preloading import load_catboost
+from payoff.cli.preloading import preload
 from payoff.cli.signatures import command_signature, usage
 from payoff.errors import InputError
 from payoff.results.result import REPORT, Result
@@ -36,7 +36,7 @@ _AREAS = {
 }
 _OVERVIEWS = ((), ("--help",), ("-h",), ("--version",))
 _ALWAYS_WRITE = ("decide", "train", "uplift", "demo")
-_BOOST = (*_ALWAYS_WRITE, "worth", "tune")
+_BOOST = (*_ALWAYS_WRITE, "effect", "tune", "worth")
 BAD_INPUT, DRIFT, INTERRUPTED = 2, 3, 130
 
 
@@ -96,6 +96,7 @@ def _command(name: str, typed: Sequence[str] | None) -> Callable[..., int]:
         to_stdout = options.get("rows") == "-"
         if json and to_stdout:
             raise InputError("--json and --rows - both write to standard output. Give --rows a file's name.")
+        preload(boosts=name in _BOOST)
         is_guided = (
             name == "decide" and not options.keys() & {"target", "like"} and sys.stdin.isatty() and sys.stderr.isatty()
         )
@@ -105,8 +106,6 @@ def _command(name: str, typed: Sequence[str] | None) -> Callable[..., int]:
             options = interview.complete_options(arguments[0], options)
         if name in _ALWAYS_WRITE and not options.keys() & {"out", "rows"}:
             options["out"] = _new_folder(name, arguments)
-        if name in _BOOST and "model" not in options:
-            load_catboost()
         result = question(*arguments, **options)
         if result.document is not None and not json:
             # As bytes, so that no console's encoding changes a value in it.

@@ -1,5 +1,6 @@
-"""Load CatBoost without the libraries that a command line has no use for, which take three times as long as it does."""
+"""Load the large libraries quickly, by means that are safe only in a process of our own."""
 
+import gc
 import importlib
 import sys
 from types import ModuleType
@@ -23,9 +24,22 @@ class _StandIn(ModuleType):
         return getattr(importlib.import_module(self.__name__), name)
 
 
-def load_catboost() -> None:
-    # First, or it would keep the stand-ins for its own use.
+def preload(*, boosts: bool) -> None:
+    if "polars" in sys.modules:
+        # Another program has called the command line's code, and the process is not ours.
+        return
+    # Imports make many objects and little garbage, so the collector is kept off them.
+    gc.disable()
+    importlib.import_module("numpy")
     importlib.import_module("polars")
+    if boosts:
+        _load_catboost()
+    gc.freeze()
+    gc.enable()
+
+
+def _load_catboost() -> None:
+    """Without pandas, SciPy and IPython, which take twenty times as long as it does."""
     stand_ins = {module: _StandIn(module) for module in _CLASSES}
     for module, classes in _CLASSES.items():
         vars(stand_ins[module]).update({name: type(name, (), {}) for name in classes})
