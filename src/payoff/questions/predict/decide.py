@@ -59,15 +59,12 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
     from payoff.methods.deciding.sampled import corrected, read_or_sample
     from payoff.methods.deciding.terms import decision_target, read_terms
     from payoff.methods.monitoring.recipes import remembered, stored_options
-    from payoff.methods.monitoring.retraining import prepare_retraining
     from payoff.models.file import as_model
     from payoff.models.holdout import read_holdout
     from payoff.models.reasons.wording import reasons_wanted
     from payoff.questions.predict.decide_presenting.caveats import decision_caveats
-    from payoff.questions.predict.decide_presenting.groups import with_groups
     from payoff.questions.predict.decide_presenting.result import present_decision
     from payoff.questions.predict.decide_presenting.sampled import sample_findings
-    from payoff.questions.predict.decide_presenting.succession import with_succession
 
     with progress_bar() as progress, executor_for(options.get("scheduler")) as executor:
         progress("Reading", 0)
@@ -76,8 +73,11 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
         options = asked = cast(DecideOptions, {**stored, **given})
         reasons = reasons_wanted(options)
         history, new, sample = read_or_sample(table, options, executor)
-        again = prepare_retraining(old, history, stored, given, has_new=new is not None) if old else None
-        if again:
+        again = None
+        if old:
+            from payoff.methods.monitoring.retraining import prepare_retraining
+
+            again = prepare_retraining(old, history, stored, given, has_new=new is not None)
             history, options = again.table, cast(DecideOptions, again.options)
         target = decision_target(history, options)
         options = corrected(options, sample, target.labels)
@@ -90,5 +90,12 @@ def decide(table: Source, **options: Unpack[DecideOptions]) -> Result:
         progress("Checking what the result rests on", 0.92)
         caveats = [*decision_caveats(decision, executor), *sample_findings(decision, sample)]
         result = present_decision(decision, [history] if new is None else [history, new], caveats, reasons)
-        result = with_groups(result, decision, by, executor)
-        return with_succession(result, decision, again, given["like"]) if again else result
+        if by:
+            from payoff.questions.predict.decide_presenting.groups import with_groups
+
+            result = with_groups(result, decision, by, executor)
+        if again:
+            from payoff.questions.predict.decide_presenting.succession import with_succession
+
+            result = with_succession(result, decision, again, given["like"])
+        return result

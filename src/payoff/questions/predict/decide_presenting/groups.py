@@ -15,8 +15,6 @@ from payoff.results.result import Result
 
 
 def with_groups(result: Result, decision: Decision, columns: Sequence[str], executor: Executor) -> Result:
-    if not columns:
-        return result
     ledger, act = decision.ledger, decision.choice.past if decision.terms.can_choose else None
     records, prices, findings, sheets, sections = [], [], [], [], []
     for column in columns:
