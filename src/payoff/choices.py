@@ -1,17 +1,26 @@
 """Options that are one of a few words, or a count."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import Any, TypeVar
 
 from payoff import words
 from payoff.errors import InputError, suggest
 
+_Choice = TypeVar("_Choice", bound=str)
+_Default = TypeVar("_Default")
 
-def one_of(options: Any, option: str, choices: Sequence[str], default: str) -> str:
-    choice = str(options.get(option, default)).lower()
-    if choice not in choices:
-        raise InputError(f'there is no --{option} "{choice}". {suggest(choice, choices, "choices")}')
-    return choice
+
+def one_of(
+    options: Any, option: str, choices: Collection[_Choice], default: _Default, also: Mapping[str, str] | None = None
+) -> _Choice | _Default:
+    """The choice that was typed, in any case. `also` gives other names for the choices."""
+    if option not in options:
+        return default
+    typed = str(options[option]).strip().lower()
+    for choice in choices:
+        if choice == (also or {}).get(typed, typed):
+            return choice
+    raise InputError(f'there is no {words.flag(option)} "{options[option]}". {suggest(typed, choices, "choices")}')
 
 
 def whole_number(options: Any, option: str, least: int, most: int) -> int | None:
