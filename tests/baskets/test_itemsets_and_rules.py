@@ -135,7 +135,7 @@ def test_the_chosen_support_steps_over_an_explosion():
     [
         ({"support": 5}, "such as 0.05 or 5%"),
         ({"max_size": 1}, "from 2"),
-        ({"layout": "wide"}, "rows, lines or flags"),
+        ({"layout": "wide"}, "rows, lines and flags"),
         ({"ignore": "item00"}, 'Did you mean "item0"'),
         ({"against": "item0 > 5"}, "must split"),
     ],

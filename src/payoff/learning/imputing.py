@@ -1,25 +1,22 @@
 """Learn how to fill blanks. No method reads the target, so one imputer serves every fold."""
 
-from typing import Literal, cast, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
-from payoff.errors import InputError
+from payoff.choices import one_of
 from payoff.models.imputers import Imputer, LinearImputer, NeighbourImputer
+from payoff.options import Modelling
 
 Imputation = Literal["median", "mean", "mode", "neighbours", "model"]
 _MOST_ROWS, _MOST_STORED, _NEIGHBOURS = 20_000, 1000, 10
 
 
-def imputation(chosen: str) -> Imputation:
-    chosen = {"neighbors": "neighbours", "knn": "neighbours", "nearest": "neighbours"}.get(
-        chosen.lower(), chosen.lower()
-    )
-    if chosen not in get_args(Imputation):
-        raise InputError(f'--impute is one of {", ".join(get_args(Imputation))}, not "{chosen}".')
-    return cast(Imputation, chosen)
+def imputation(options: Modelling) -> Imputation:
+    also = dict.fromkeys(("neighbors", "knn", "nearest"), "neighbours")
+    return one_of(options, "impute", get_args(Imputation), "median", also)
 
 
 def typical_value(values: Floats, method: Imputation) -> float:

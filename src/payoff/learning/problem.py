@@ -177,7 +177,7 @@ def frame_problem(
         splits=splits,
         contestants=chosen,
         effort=effort,
-        impute=imputation(options.get("impute", "median")),
+        impute=imputation(options),
         new=new,
         seed=seed,
         findings=tuple(findings),

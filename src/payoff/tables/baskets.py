@@ -36,8 +36,6 @@ class Shape:
 
     @property
     def is_lines(self) -> bool | None:
-        if self.layout not in (None, *LAYOUTS):
-            raise InputError(f'--layout is {words.listed(list(LAYOUTS), joiner="or")}, not "{self.layout}".')
         if (self.layout == "lines" and self.basket) or (self.layout in ("lines", "flags") and self.item):
             raise InputError(f"--layout {self.layout} has no such column to name. Drop --basket and --item.")
         return self.layout == "lines" if self.layout or self.basket or self.item else None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from payoff.errors import InputError, suggest
+from payoff.errors import InputError
 
 # Well under the 1 GB that SQLite and PostgreSQL take: past this, planning alone takes minutes.
 _USABLE_LENGTH = 20_000_000
@@ -139,10 +139,3 @@ DIALECTS = {
         constants="[{0}]",
     ),
 }
-
-
-def find_dialect(typed: str) -> Dialect:
-    name = typed.strip().lower()
-    if (name := {"postgres": "postgresql"}.get(name, name)) not in DIALECTS:
-        raise InputError(f'--sql has no dialect "{typed}". {suggest(typed, DIALECTS, "dialects")}')
-    return DIALECTS[name]

@@ -10,8 +10,8 @@ import polars as pl
 
 from payoff import options as given
 from payoff import words
-from payoff.choices import whole_number
-from payoff.errors import InputError, suggest
+from payoff.choices import one_of, whole_number
+from payoff.errors import InputError
 from payoff.learning.text.languages import guess_language, stop_words_of
 from payoff.models.text.analyser import MOST_CHAR_NGRAMS, MOST_NGRAMS, Analyser
 from payoff.models.text.vocabulary import Weighting
@@ -40,20 +40,13 @@ def min_texts_of(options: given.Wording) -> int:
 
 
 def weighting_of(options: given.Wording) -> Weighting:
-    typed = str(options.get("weighting", "tfidf")).lower().replace("-", "").replace("normalized", "normalised")
-    for weighting in get_args(Weighting):
-        if weighting == typed:
-            return weighting
-    raise InputError(f"--weighting is presence, counts, normalised or tfidf, not {options['weighting']}.")
+    return one_of(options, "weighting", get_args(Weighting), "tfidf", {"tf-idf": "tfidf", "normalized": "normalised"})
 
 
 def _language(options: given.Wording) -> str | None:
     import Stemmer
 
-    language = str(options.get("language", "")).strip().lower()
-    if language and language not in (known := Stemmer.algorithms()):
-        raise InputError(f"--language does not know {language}. {suggest(language, known, 'languages')}")
-    return language or None
+    return one_of(options, "language", Stemmer.algorithms(), None)
 
 
 def _synonyms(options: given.Wording, plain: Analyser) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from payoff import words
 from payoff.errors import InputError
 from payoff.tables.column import Column
 from payoff.tables.table import Table
@@ -46,8 +45,6 @@ class Shown:
 
 
 def choose_values(table: Table, column: str | None, way: str | None) -> Shown:
-    if way is not None and way not in WAYS:
-        raise InputError(f'--combine is {words.listed(list(WAYS), joiner="or")}, not "{way}".')
     if column is None:
         if way is not None:
             raise InputError("--combine needs a number to combine. Name it with --column.")

@@ -2,6 +2,7 @@ import os
 from typing import Annotated, Unpack
 
 from payoff import words
+from payoff.choices import one_of
 from payoff.errors import InputError
 from payoff.options import Output, Place, Reading, Source
 from payoff.progress import progress_bar
@@ -34,7 +35,7 @@ def map(table: Source, shapes: Place | None = None, **options: Unpack[MapOptions
     from payoff.methods.mapping.keys import naming_regions
     from payoff.methods.mapping.places import columns_named_as, find_places
     from payoff.methods.mapping.regions import join_points, join_regions
-    from payoff.methods.mapping.values import choose_values
+    from payoff.methods.mapping.values import WAYS, choose_values
     from payoff.questions.data.map_presenting.points import present_points
     from payoff.questions.data.map_presenting.regions import present_regions
     from payoff.tables.formats.shapes import read_shapes
@@ -49,7 +50,7 @@ def map(table: Source, shapes: Place | None = None, **options: Unpack[MapOptions
         outlines = None if shapes is None else read_shapes(os.fspath(shapes))
         progress("Reading the table", 0.5)
         rows = read_table(table, options)
-        shown = choose_values(rows, options.get("column"), options.get("combine"))
+        shown = choose_values(rows, options.get("column"), one_of(options, "combine", WAYS, None))
         has_degrees = bool(options.keys() & {"latitude", "longitude"} or options.get("shade"))
         if outlines is not None and not has_degrees:
             if "id" in options:

@@ -2,6 +2,7 @@ import os
 import re
 from typing import TYPE_CHECKING, Annotated, Unpack
 
+from payoff.choices import one_of
 from payoff.errors import InputError
 from payoff.options import Learning, Names, Output, Reading, Source, names, seed_of
 from payoff.progress import progress_bar
@@ -39,10 +40,10 @@ def baskets(table: Source, **options: Unpack[BasketsOptions]) -> Result:
     from payoff.methods.patterns.baskets.analysis import analyse_baskets
     from payoff.methods.patterns.baskets.thresholds import Thresholds
     from payoff.questions.discover.baskets_presenting.result import present_baskets
-    from payoff.tables.baskets import Shape, baskets_of
+    from payoff.tables.baskets import LAYOUTS, Shape, baskets_of
 
     asked = Thresholds.read(options.get("support"), options.get("confidence"), options.get("max_size"))
-    shape = Shape(options.get("layout"), names(options, "basket"), options.get("item"))
+    shape = Shape(one_of(options, "layout", LAYOUTS, None), names(options, "basket"), options.get("item"))
     with progress_bar() as progress:
         tables, other = _sides(table, options, shape)
         sides = [baskets_of(each, shape) for each in tables]

@@ -1,5 +1,6 @@
 from typing import Annotated, Any, Unpack
 
+from payoff.choices import one_of
 from payoff.errors import InputError
 from payoff.options import Output
 from payoff.questions.question import question
@@ -20,14 +21,14 @@ def export(model: Any, **options: Unpack[ExportOptions]) -> Result:
 
     Example: payoff export model.payoff --sql postgresql --table customers > score.sql
     """
-    from payoff.deploy.sql.dialects import find_dialect
+    from payoff.deploy.sql.dialects import DIALECTS
     from payoff.deploy.sql.query import write_query
     from payoff.models.file import as_acting_model
     from payoff.questions.operate.export_presenting import present_export
 
-    if "sql" not in options:
+    if not (database := one_of(options, "sql", DIALECTS, None, {"postgres": "postgresql"})):
         raise InputError("name the database with --sql: sqlite, postgresql, duckdb, bigquery or snowflake.")
-    dialect, table, loaded = find_dialect(options["sql"]), options.get("table", "customers"), as_acting_model(model)
+    dialect, table, loaded = DIALECTS[database], options.get("table", "customers"), as_acting_model(model)
     query = write_query(loaded, dialect, table)
     if query.leaves is not None and "out" not in options:
         raise InputError(

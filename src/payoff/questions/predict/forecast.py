@@ -2,7 +2,7 @@ import math
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from payoff import words
-from payoff.choices import whole_number
+from payoff.choices import one_of, whole_number
 from payoff.errors import InputError
 from payoff.options import Learning, Names, Output, Reading, Source, names
 from payoff.progress import progress_bar
@@ -78,17 +78,14 @@ def _request(table: "Table", options: ForecastOptions) -> "Request":
         raise InputError("--id counts, and --target adds up. Drop one; --group names the series.")
     if not named["target"] and (named["known"] or options.get("average")):
         raise InputError("--known and --average need an amount to forecast. Name it with --target.")
-    for option, choices in (("every", PERIODS), ("gaps", ("zero", "unknown"))):
-        if options.get(option, choices[0]) not in choices:
-            raise InputError(f'--{option} is {words.listed(choices, joiner="or")}, not "{options.get(option)}".')
     return Request(
         time=named["time"][0],
         target=next(iter(named["target"]), None),
         groups=named["group"],
         known=named["known"],
         counted=next(iter(named["id"]), None),
-        every=options.get("every"),
-        gaps=options.get("gaps"),
+        every=one_of(options, "every", PERIODS, None),
+        gaps=one_of(options, "gaps", ("zero", "unknown"), None),
         average=bool(options.get("average")),
         horizon=whole_number(options, "horizon", 1, _LONGEST),
         season=whole_number(options, "season", 1, _LONGEST),

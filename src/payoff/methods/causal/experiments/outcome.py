@@ -67,8 +67,6 @@ def read_outcome(table: Table, target: str | None, positive: object | None) -> O
 
 def settle_absent(outcome: Outcome, arms: Arms, absent: str | None, elsewhere: str | None) -> Outcome:
     """Count rows with no outcome as 0, or leave them unknown. `elsewhere` names a separate file of outcomes."""
-    if absent not in (None, "zero", "skip"):
-        raise InputError(f'--absent is "zero" or "skip", not "{absent}".')
     lacking = np.isnan(outcome.values) & (arms.of_row >= 0)
     if not lacking.any():
         return outcome

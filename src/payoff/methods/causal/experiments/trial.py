@@ -11,6 +11,7 @@ from payoff import options as given
 from payoff import words
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
+from payoff.choices import one_of
 from payoff.errors import InputError
 from payoff.findings import Finding
 from payoff.measures.arm_means import Design
@@ -60,7 +61,8 @@ def read_trial(table: Table, results: Table | None, options: dict[str, Any]) -> 
             raise InputError(f"{arms.column} is both the outcome and what is compared. Check --target.")
     else:
         arms, outcome, later = join_outcomes(table, arms, results, options.get("id"), target, positive)
-    outcome = settle_absent(outcome, arms, options.get("absent"), None if results is None else results.name)
+    absent = one_of(options, "absent", ("zero", "skip"), None)
+    outcome = settle_absent(outcome, arms, absent, None if results is None else results.name)
     takings = read_takings(table, arms, outcome, options.get("value"), given.values(options, "cost"), later)
 
     most = min(_SAMPLED_ROWS, _SAMPLED_CELLS // len(table.names))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from payoff import words
-from payoff.choices import whole_number
-from payoff.errors import InputError, suggest
+from payoff.choices import one_of, whole_number
+from payoff.errors import InputError
 from payoff.options import Learning, names, seed_of
 
 METHODS = ("kmeans", "hierarchical", "dbscan")
@@ -26,9 +26,7 @@ class Request:
 
 
 def read_request(options: Mapping[str, Any]) -> Request:
-    method = str(options.get("method", METHODS[0])).lower()
-    if (method := _ALSO_CALLED.get(method, method)) not in METHODS:
-        raise InputError(f'there is no --method "{method}". {suggest(method, METHODS, "methods")}')
+    method = one_of(options, "method", METHODS, METHODS[0], _ALSO_CALLED)
     for option in ("radius", "min_rows"):
         if option in options and method != "dbscan":
             raise InputError(f"{words.flag(option)} is for density-based clusters. Add --method dbscan, or drop it.")
