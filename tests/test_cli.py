@@ -137,12 +137,15 @@ def test_a_commands_help_lists_the_options_that_were_not_typed(arguments, cli):
 
 
 def test_the_next_step_drops_only_the_advice_that_was_taken(cli):
-    def next_step(*options):
-        return cli("reduce", "history.csv", "--json", *options).json()["next_step"]
+    def next_step(*arguments):
+        return cli(*arguments, "history.csv", "--json").json()["next_step"]
 
-    assert "--out" in next_step()
-    assert "--out" in next_step("--rows", "placed.csv")
-    assert "payoff score" in next_step("--out", "saved")
+    saved = next_step("reduce", "--out", "saved")
+    assert "payoff score" in saved
+    assert next_step("reduce") == next_step("reduce", "--rows", "a.csv") == f"Add --out DIR to save the model. {saved}"
+    saved = next_step("score", "saved", "--rows", "a.csv")
+    assert next_step("score", "saved", "--out", "scored") == saved
+    assert next_step("score", "saved") == f"Add --rows rows.csv to save the scored rows. {saved}"
 
 
 def test_a_closed_pipe_ends_quietly(decision, tmp_path):

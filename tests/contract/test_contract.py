@@ -58,7 +58,7 @@ def test_every_rendering_has_the_headline(answer):
 
 
 def test_the_next_step_does_not_advise_saving_what_was_saved(answer):
-    assert not re.search(r"(add|with|Next:) --(out|rows)|--rows \S+ writes", answer.result.next_step)
+    assert not re.search(r"--(out|rows)\b", answer.result.next_step)
     assert answer.result.next_step
 
 

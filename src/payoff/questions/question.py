@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -61,8 +60,8 @@ def question(function: Callable[_Parameters, Result]) -> Callable[_Parameters, R
             "inputs": [],
             **result.provenance,
         }
-        result = replace(result, provenance=provenance, inputs=[*result.inputs, *inputs])
-        result = replace(result, next_step=_still_to_do(result, output))
+        next_step = f"{_still_to_save(result, output)} {result.next_step}".strip()
+        result = replace(result, provenance=provenance, inputs=[*result.inputs, *inputs], next_step=next_step)
         _write_output(result, output)
         return result
 
@@ -117,17 +116,19 @@ def _check_output(output: Output, inputs: list[Path]) -> None:
     check_destinations(paths, inputs)
 
 
-def _still_to_do(result: Result, output: Output) -> str:
-    """The next step, less any sentence that advises an --out or --rows which this run has seen to."""
-    if not output.keys() & {"out", "rows"}:
-        return result.next_step
-    advice = re.compile(r"--(out|rows)\b" if "out" in output else r"--rows\b")
-    # From the word payoff on, the options are another command's.
-    sentences = re.split(r"(?<=\.) ", result.next_step)
-    left = " ".join(each for each in sentences if not advice.search(each.partition("payoff ")[0]))
-    if not left and "out" in output and MODEL in result.files():
-        return f"Next: apply the saved model to later rows with `payoff score {MODEL} NEW.csv`."
-    return left
+def _still_to_save(result: Result, output: Output) -> str:
+    """The one place that advises --out or --rows, so that no next step asks for what was just given."""
+    if "out" in output:
+        return ""
+    if result.out_saves or (result.model is not None and MODEL in result.files()):
+        return f"Add --out DIR to save {result.out_saves or 'the model'}."
+    return f"Add --rows {ROWS} to save {result.rows_saves}." if result.rows_saves and "rows" not in output else ""
+
+
+def rows_file(output: Output) -> Path:
+    """Where the rows are saved, or would be on that advice, for a next step that reads them."""
+    is_named = "out" not in output and output.get("rows", "-") != "-"
+    return Path(output["rows"]) if is_named else Path(output.get("out", "")) / ROWS
 
 
 def _write_output(result: Result, output: Output) -> None:

@@ -43,6 +43,9 @@ class Result:
     inputs: Sequence[Path] = ()
     # Text files to save, by name. The command line prints the first alone on standard output.
     documents: Mapping[str, str] = field(default_factory=dict)
+    # What is worth saving with --out, or with --rows, such as "every rule". Until it is, the next step says so first.
+    out_saves: str = ""
+    rows_saves: str = ""
 
     @property
     def document(self) -> str | None:

@@ -83,4 +83,4 @@ def assign(table: Source = None, **options: Unpack[AssignOptions]) -> Result:
         assignment = assign_rows(
             rows, id_name, name, allotment, names(options, "strata"), earlier, exact=options.get("exact", False)
         )
-        return present_assignment(allotment, assignment, [rows, *others])
+        return replace(present_assignment(allotment, assignment, [rows, *others]), rows_saves="the list")

@@ -55,7 +55,7 @@ def map(table: Source, shapes: Place | None = None, **options: Unpack[MapOptions
         if outlines is not None and not has_degrees:
             if "id" in options:
                 joined = join_regions(rows, options["id"], shown, outlines, options.get("key"))
-                return present_regions(rows, outlines, shown, joined, options)
+                return present_regions(rows, outlines, shown, joined)
             if not columns_named_as(rows, "latitude"):
                 likely = naming_regions(rows, outlines)
                 raise InputError(
@@ -68,5 +68,5 @@ def map(table: Source, shapes: Place | None = None, **options: Unpack[MapOptions
         if outlines is not None and options.get("shade"):
             progress("Finding each point's region", 0.7)
             joined = join_points(rows, places, shown, outlines, options.get("key"))
-            return present_regions(rows, outlines, shown, joined, options)
-        return present_points(rows, outlines, shown, places, options.get("id"), options)
+            return present_regions(rows, outlines, shown, joined)
+        return present_points(rows, outlines, shown, places, options.get("id"))

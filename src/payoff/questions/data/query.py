@@ -40,4 +40,4 @@ def query(sql: str, *table: Source, **options: Unpack[QueryOptions]) -> Result:
         progress("Running the query", 0.6)
         with sealed_database(tables, sql) as database:
             answer, pivoted = cross_table(database, sql) if options.get("pivot") else (run_select(database, sql), [])
-    return present_answer(answer, pivoted, tables, sources.values(), is_written="out" in options or "rows" in options)
+    return present_answer(answer, pivoted, tables, sources.values())

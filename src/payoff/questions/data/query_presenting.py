@@ -24,8 +24,6 @@ def present_answer(
     pivoted: Sequence[str],
     tables: Mapping[str, Table],
     sources: Iterable[Source],
-    *,
-    is_written: bool,
 ) -> Result:
     """`pivoted` names the query's own columns, where `answer` is their cross-table."""
     size = f"{words.count(answer.height, 'row')} and {words.count(answer.width, 'column')}"
@@ -47,9 +45,8 @@ def present_answer(
         provenance={"inputs": [table.source for table in tables.values()]},
         row_table=Rows(answer),
         summary=[shown, shown.sentence],
-        next_step="Next: check the written rows with `payoff audit`, or learn from them with `payoff decide`."
-        if is_written
-        else "Next: add --rows answer.csv to write the whole answer.",
+        next_step="Next: check the saved rows with `payoff audit`, or learn from them with `payoff decide`.",
+        rows_saves="the whole answer",
         page=lambda: Page(lead=[on_page], holds_rows=True),
         inputs=[Path(source).expanduser() for source in sources if isinstance(source, str | os.PathLike)],
     )

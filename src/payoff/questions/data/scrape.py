@@ -6,7 +6,7 @@ from payoff import words
 from payoff.errors import InputError
 from payoff.options import Output, Place
 from payoff.progress import progress_bar
-from payoff.questions.question import question
+from payoff.questions.question import question, rows_file
 from payoff.results.result import Result
 from payoff.tables import addresses
 
@@ -60,7 +60,7 @@ def scrape(url: str, **options: Unpack[ScrapeOptions]) -> Result:
     follow = options.get("follow", "next" in options)
     with progress_bar() as progress:
         crawl.run(url, progress, follow=follow, browser=options.get("browser", False))
-    return present_crawl(crawl, follow=follow, written=_rows_file(options))
+    return present_crawl(crawl, follow=follow, file=rows_file(options))
 
 
 def _numbers(options: Any, names: tuple[str, ...]) -> dict[str, Any]:
@@ -74,17 +74,11 @@ def _numbers(options: Any, names: tuple[str, ...]) -> dict[str, Any]:
     return given
 
 
-def _rows_file(options: ScrapeOptions) -> Path | None:
-    if "out" in options:
-        return Path(options["out"]) / "rows.csv"
-    return None if options.get("rows", "-") == "-" else Path(options["rows"])
-
-
 def _cache_folder(url: str, options: ScrapeOptions) -> Path | None:
     """A call that writes nothing else keeps no cache, and pages behind a login are kept only when asked."""
     from payoff.tables.web import login_header
 
     if "cache" in options:
         return None if options["cache"] in ("off", False) else Path(options["cache"]).expanduser()
-    written = _rows_file(options)
-    return written.expanduser().parent / _CACHE if written and not login_header(url) else None
+    writes_a_file = "out" in options or options.get("rows", "-") != "-"
+    return rows_file(options).expanduser().parent / _CACHE if writes_a_file and not login_header(url) else None

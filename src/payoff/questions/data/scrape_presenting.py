@@ -20,12 +20,12 @@ from payoff.tables.write import Rows
 _FIRST_ROWS, _MOST_LISTED = 12, 20
 
 
-def present_crawl(crawl: Crawl, *, follow: bool, written: Path | None) -> Result:
+def present_crawl(crawl: Crawl, *, follow: bool, file: Path) -> Result:
     first = crawl.pages[0].address
     table = crawl.harvest.table(first)
     if not len(table):
         raise InputError(f"found only labels or headers at {first}. Pick other elements with --select.")
-    shown = present_answer(table.stored, [], {}, [], is_written=True)
+    shown = present_answer(table.stored, [], {}, [])
     offered: list[dict[str, Any]] = [
         {"table": number, "title": grid.title, "rows": len(grid.rows), "columns": grid.headers, "read": is_read}
         for number, (grid, is_read) in enumerate(crawl.harvest.offered, 1)
@@ -67,9 +67,8 @@ def present_crawl(crawl: Crawl, *, follow: bool, written: Path | None) -> Result
         provenance={"inputs": [{"name": first, "rows": len(table), "columns": len(table.names)}]},
         row_table=Rows(pl.DataFrame(), table),
         summary=[*shown.summary, *choices],
-        next_step=f"Next: payoff audit {shlex.quote(str(written))}"
-        if written
-        else "Next: add --rows rows.csv to save them.",
+        next_step=f"Next: payoff audit {shlex.quote(str(file))}",
+        rows_saves="the rows",
         page=lambda: Page(lead=[first_rows], sections=[Section("Sources", [*choices, pages])], holds_rows=True),
     )
 

@@ -2,7 +2,7 @@ from typing import Annotated, Unpack
 
 from payoff.options import Amount, Names, Output, Reading, Source, names
 from payoff.progress import progress_bar
-from payoff.questions.question import question
+from payoff.questions.question import question, rows_file
 from payoff.results.result import Result
 
 
@@ -45,4 +45,4 @@ def snapshot(events: Source, **options: Unpack[SnapshotOptions]) -> Result:
         log = read_events(table, options.get("id"), options.get("time"), options.get("amount"))
         progress("Summing up the events", 0.5)
         stack = stack_snapshots(log, plan_schedule(log.day, dates, options.get("horizon")), ignored)
-    return present_snapshot(stack, options)
+    return present_snapshot(stack, rows_file(options))

@@ -10,18 +10,17 @@ from payoff import words
 from payoff.findings import Finding
 from payoff.measures.intervals import Estimate
 from payoff.methods.snapshots.stack import AS_OF, CAME_BACK, FUTURE_AMOUNT, OUTCOME_KNOWN, Stack
-from payoff.options import Output
 from payoff.questions.question import command_line
 from payoff.results import charts
 from payoff.results.page import Chart, Page, Section, Sheet, Tile, sheet
-from payoff.results.result import ROWS, Result
+from payoff.results.result import Result
 from payoff.tables.dates import written_date
 from payoff.tables.write import Rows
 
 _Record = dict[str, Any]
 
 
-def present_snapshot(stack: Stack, output: Output) -> Result:
+def present_snapshot(stack: Stack, file: Path) -> Result:
     events, schedule, frame = stack.events, stack.schedule, stack.frame
     dates, entities = list(_date_records(stack)), frame.to_series(0).n_unique()
     undecided, within = frame[CAME_BACK].null_count(), f"within {words.count(schedule.horizon, 'day')}"
@@ -53,7 +52,8 @@ def present_snapshot(stack: Stack, output: Output) -> Result:
         provenance={"inputs": [events.table.source]},
         row_table=Rows(frame),
         summary=[by_date],
-        next_step=_next_step(stack, output),
+        next_step=_next_step(stack, file),
+        rows_saves="the rows",
         page=lambda: Page(tiles, [by_date, *_charts(stack)], [Section("What each column means", [glossary])]),
     )
 
@@ -129,14 +129,9 @@ def _findings(stack: Stack, dates: list[_Record]) -> Iterator[Finding]:
         yield Finding("unused-columns", message, tuple(stack.unused), routine=True)
 
 
-def _next_step(stack: Stack, output: Output) -> str:
-    saved = Path(output["out"]) / ROWS if "out" in output else None
-    if output.get("rows", "-") != "-":
-        saved = Path(output["rows"])
-    file = saved or "snapshot.csv"
-    lead = "Next" if saved else f"Next, add --rows {file} to save the rows. Then"
+def _next_step(stack: Stack, file: Path) -> str:
     if not stack.schedule.closed:
-        return f"{lead}, with a model of earlier dates:\n{command_line('score', ('model.payoff', file), {})}"
+        return f"Next, with a model of earlier dates:\n{command_line('score', ('model.payoff', file), {})}"
     if len(stack.schedule.closed) > 1 and not stack.schedule.can_validate_forward:
         earlier = written_date(stack.schedule.closed[-1] - stack.schedule.horizon)
         return f"Next: these horizons all overlap, so decide could test none of them. Add --as-of {earlier} or earlier."
@@ -145,4 +140,4 @@ def _next_step(stack: Stack, output: Output) -> str:
     if stack.schedule.can_validate_forward:
         options |= {"time": AS_OF, "group": entity}
     options |= {"benefit": "10" if stack.events.amount is None else f"0.3 * {FUTURE_AMOUNT}", "cost": "1"}
-    return f"{lead}, with your own gain and cost in place of these:\n{command_line('decide', (file,), options)}"
+    return f"Next, with your own gain and cost in place of these:\n{command_line('decide', (file,), options)}"

@@ -4,7 +4,7 @@ from payoff import words
 from payoff.errors import InputError
 from payoff.options import Learning, Output, Reading, Source, seed_of
 from payoff.progress import progress_bar, stage
-from payoff.questions.question import question
+from payoff.questions.question import question, rows_file
 from payoff.results.result import Result
 
 _MOST_SUGGESTIONS = 100
@@ -51,11 +51,11 @@ def links(table: Source, **options: Unpack[LinksOptions]) -> Result:
             spellings = cast(Reading, {name: value for name, value in options.items() if name in _SPELLINGS})
             nodes = read_table(options["nodes"], spellings, frame_name="the table of nodes")
             roles = options["target"], options.get("id"), options.get("positive")
-            return present_columns(network, add_neighbour_columns(network, nodes, *roles, seed), options)
+            return present_columns(network, add_neighbour_columns(network, nodes, *roles, seed), rows_file(options))
         progress("Judging on hidden links", 0.1)
         verdict = judge(network.graph, top, seed)
         suggestions = suggest(network.graph, verdict.scorer, top, stage(progress, 0.3, 1))
-    return present_suggestions(network, verdict, suggestions, top, options)
+    return present_suggestions(network, verdict, suggestions, top)
 
 
 def _check(options: LinksOptions) -> None:

@@ -45,4 +45,4 @@ def recommend(table: Source, **options: Unpack[RecommendOptions]) -> Result:
         fitted = fit_recommender(shop, top, derivations, seed, progress)
         progress("Making the lists", 0.85)
         rows, _ = fitted.model.lists(shop.histories, shop.users)
-    return present_recommendations(fitted, rows, findings, inputs, options)
+    return present_recommendations(fitted, rows, findings, inputs)

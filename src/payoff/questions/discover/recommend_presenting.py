@@ -1,8 +1,5 @@
 """What `recommend` says and shows."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from shlex import quote
 from typing import Any
 
 from payoff import words
@@ -14,14 +11,14 @@ from payoff.methods.recommending.race import Race, RatingRace
 from payoff.methods.recommending.rating import AVERAGE
 from payoff.models.patterns.recommender import Recommender
 from payoff.results.page import Bar, Bars, Block, Page, Section, Sheet, Tile, sheet
-from payoff.results.result import MODEL, Result
+from payoff.results.result import Result
 from payoff.tables.write import Rows
 
 _SHOWN, _USERS_SHOWN, _RANKS_SHOWN = 10, 4, 3
 
 
 def present_recommendations(
-    fitted: Fitted, rows: Rows, findings: list[Finding], inputs: list[dict[str, Any]], options: Mapping[str, Any]
+    fitted: Fitted, rows: Rows, findings: list[Finding], inputs: list[dict[str, Any]]
 ) -> Result:
     model, race, rated = fitted.model, fitted.race, fitted.rating_race
     best = race.standings[race.winner]
@@ -50,7 +47,6 @@ def present_recommendations(
         if rated
         else []
     )
-    saved = quote(str(Path(options["out"]) / MODEL)) if "out" in options else None
     return Result(
         headline=_headline(model, race),
         figures=figures,
@@ -61,11 +57,10 @@ def present_recommendations(
         row_table=rows,
         summary=[_race_sheet(model, race, brief=True), *_rating_sheets(rated)],
         next_step=(
-            f"Next: payoff score {saved} users.csv --rows lists.csv, for a table of users or of their new events. "
+            "Next: run `payoff score model.payoff users.csv` on a table of users or of their new events. "
             "To learn what the lists add to sales, try them on a random half with payoff assign."
-            if saved
-            else "Next: add --out FOLDER to write the lists, the report and the model."
         ),
+        out_saves="the lists and the model",
         page=lambda: _page(model, race, rated, rows, new_items),
     )
 

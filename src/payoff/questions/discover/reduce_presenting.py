@@ -58,7 +58,7 @@ def present_reduction(reduction: Reduction, label: str | None) -> Result:
         model,
         rows,
         [overview],
-        "Next: save with --out DIR, then place new rows on the same components with: payoff score DIR NEW.csv",
+        "Next: place new rows on the same components with `payoff score model.payoff NEW.csv`.",
         lambda: _page(reduction, weights, overview, label),
     )
 

@@ -41,6 +41,7 @@ def present_sequences(found: Analysis, table: Table) -> Result:
         row_table=Rows(found.patterns),
         summary=[_counts(found), *sheets],
         next_step=_next_step(lead),
+        rows_saves="every pattern" if lead else "",
         page=lambda: _page(found, lead),
     )
 
@@ -91,7 +92,7 @@ def _next_step(lead: list[Record]) -> str:
         return "Next: try a shorter --within, group the items into categories, or lower --support or --confidence."
     return (
         f"Next: after {lead[0]['antecedent']}, prompt a random half about {lead[0]['consequent']}, and see with "
-        "payoff experiment what it changes. --rows patterns.csv writes every pattern."
+        "payoff experiment what it changes."
     )
 
 

@@ -107,11 +107,11 @@ def present_similar(likeness: Likeness, notes: list[Finding]) -> Result:
         row_table=rows,
         summary=sheets,
         next_step=(
-            "Next: where you know an outcome, payoff decide learns which columns matter. "
-            "--rows ranked.csv writes every row's distance and rank."
+            "Next: where you know an outcome, payoff decide learns which columns matter."
             if likeness.has_examples
-            else "Next: add --to ID for the rows most like one. --rows pairs.csv writes every row's nearest."
+            else "Next: add --to ID for the rows most like one."
         ),
+        rows_saves="every row's distance and rank" if likeness.has_examples else "every row's nearest",
         page=lambda: _page(likeness, sheets),
         inputs=likeness.examples.files,
     )

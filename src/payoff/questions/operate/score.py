@@ -39,11 +39,10 @@ def score(model: Any, table: Source, **options: Unpack[ScoreOptions]) -> Result:
     limits, reasons, loaded = read_limits(options), reasons_wanted(options), as_any_model(model)
     job = Job(loaded, limits, reasons, read_holdout(options.get("holdout")))
     result = present_scores(job, *_scored(job, table, options))
-    if "out" in options or "rows" in options:
-        if isinstance(loaded, PatternModel):
-            return replace(result, next_step=f"Next: when the rows have changed, run `payoff {loaded.command}` again.")
-        return replace(result, next_step="Next: check that these rows are like the history with `payoff monitor`.")
-    return replace(result, next_step="Next: add --rows scored.csv to write the scored rows.")
+    next_step = "Next: check that these rows are like the history with `payoff monitor`."
+    if isinstance(loaded, PatternModel):
+        next_step = f"Next: when the rows have changed, run `payoff {loaded.command}` again."
+    return replace(result, next_step=next_step, rows_saves="the scored rows")
 
 
 def _scored(job: "Job", source: Source, options: ScoreOptions) -> "tuple[Rows, Tally, dict[str, Any]]":

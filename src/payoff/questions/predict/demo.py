@@ -44,5 +44,6 @@ def demo(**options: Unpack[DemoOptions]) -> Result:
     return replace(
         result,
         headline=f"{result.headline} These customers are simulated.",
-        next_step=repeat if "out" in options else "Pass out= to save the simulated tables, and to try decide on them.",
+        next_step=repeat if "out" in options else "Next: try decide on them.",
+        out_saves="the simulated tables",
     )

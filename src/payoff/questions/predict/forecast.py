@@ -57,7 +57,7 @@ def forecast(table: Source, **options: Unpack[ForecastOptions]) -> Result:
         request = _request(history, options)
         made = make_forecast(build_panel(read_records(history, request), request), costs, progress)
     counts = request.target is None or more_than is not None
-    return present_forecast(history, request, made, fit_arrivals(made, more_than) if counts else None, options)
+    return present_forecast(history, request, made, fit_arrivals(made, more_than) if counts else None)
 
 
 def _request(table: "Table", options: ForecastOptions) -> "Request":

@@ -56,4 +56,4 @@ def segment(table: Source, **options: Unpack[SegmentOptions]) -> Result:
             for suspect in (suspects(problem.history, names, problem.target) if segments.has_signal else ())
             if not all(problem.roles[column].is_vouched_for for column in suspect.columns)
         ]
-        return present_segments(segments, returns, cautions, options)
+        return present_segments(segments, returns, cautions)

@@ -43,4 +43,4 @@ def tune(table: Source, **options: Unpack[TuneOptions]) -> Result:
             selects=options.get("select", True),
         )
         cautions = priced_suspects(tuning.learned, None, executor)
-        return present_tuning(tuning, finish_training(tuning.learned, executor), cautions, options)
+        return present_tuning(tuning, finish_training(tuning.learned, executor), cautions)

@@ -10,7 +10,6 @@ from payoff.methods.training import Training
 from payoff.methods.tuning.fitting import Curves
 from payoff.methods.tuning.nested import Tuning
 from payoff.methods.tuning.search import MOST_ROWS, Trial
-from payoff.options import Output
 from payoff.questions.predict.presenting.learning import Record, data_section
 from payoff.questions.predict.train_presenting.result import present_training
 from payoff.results.charts import Axis, line_chart
@@ -18,7 +17,7 @@ from payoff.results.page import Block, Chart, Page, Section, Sheet, sheet
 from payoff.results.result import Result
 
 
-def present_tuning(tuning: Tuning, training: Training, cautions: Sequence[Finding], output: Output) -> Result:
+def present_tuning(tuning: Tuning, training: Training, cautions: Sequence[Finding]) -> Result:
     learned, search = tuning.learned, tuning.search
     trained = present_training(training, [learned.problem.table], cautions)
     bias, variance = tuning.errors.values[tuning.errors.steps.index(tuning.errors.trial.step)]
@@ -50,7 +49,6 @@ def present_tuning(tuning: Tuning, training: Training, cautions: Sequence[Findin
         findings=findings,
         provenance={**trained.provenance, "tuned": _record(tuning, search.best)},
         summary=[*trained.summary, _grid_sheet(tuning), _errors_in_words(tuning)],
-        next_step=trained.next_step if "out" in output else "Next: add --out DIR to save the tuned model for `score`.",
     )
     return replace(result, page=lambda: _page(tuning, result, trained.page()))
 

@@ -12,7 +12,6 @@ from payoff.methods.mapping.places import Places, as_dots
 from payoff.methods.mapping.projection import flatten
 from payoff.methods.mapping.shading import shade
 from payoff.methods.mapping.values import Shown
-from payoff.options import Output
 from payoff.questions.data.map_presenting import shared
 from payoff.results.maps import point_map
 from payoff.results.page import Chart, Page, Section, Tile
@@ -21,9 +20,7 @@ from payoff.tables.formats.shapes import Shapes
 from payoff.tables.table import Table
 
 
-def present_points(
-    table: Table, shapes: Shapes | None, shown: Shown, places: Places, label: str | None, output: Output
-) -> Result:
+def present_points(table: Table, shapes: Shapes | None, shown: Shown, places: Places, label: str | None) -> Result:
     names, flat = places.labels, flatten(shapes, places.degrees)
     dots, placed = as_dots(flat.points, shown, places.rows, names), len(places.rows)
     if not dots["value"].count():
@@ -77,7 +74,8 @@ def present_points(
         findings=[*findings, *table.all_findings()],
         provenance=shared.provenance(table, shapes),
         summary=[shared.as_sheet(bars, header) for bars in ranked],
-        next_step=shared.next_step(output, further),
+        next_step=further,
+        out_saves="the map, as report.html",
         page=page,
     )
 

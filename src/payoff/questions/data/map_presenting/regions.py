@@ -13,7 +13,6 @@ from payoff.methods.mapping.projection import flatten
 from payoff.methods.mapping.regions import Joined
 from payoff.methods.mapping.shading import shade
 from payoff.methods.mapping.values import Shown
-from payoff.options import Output
 from payoff.questions.data.map_presenting import shared
 from payoff.questions.data.map_presenting.shared import written
 from payoff.results.maps import region_map
@@ -26,7 +25,7 @@ from payoff.tables.write import Rows
 _LISTED = 60
 
 
-def present_regions(table: Table, shapes: Shapes, shown: Shown, joined: Joined, output: Output) -> Result:
+def present_regions(table: Table, shapes: Shapes, shown: Shown, joined: Joined) -> Result:
     regions, lost = joined.regions, int(joined.unmatched["rows"].sum())
     shaded, empty = regions.drop_nulls("value"), regions.filter(pl.col("rows") == 0)
     title = shown.title(is_combined=bool((regions["rows"] > 1).any()))
@@ -68,7 +67,8 @@ def present_regions(table: Table, shapes: Shapes, shown: Shown, joined: Joined, 
         provenance=shared.provenance(table, shapes),
         row_table=Rows(regions),
         summary=[shared.as_sheet(ranked[0], ["Region", title] if shown.is_number else [title, "Regions"])],
-        next_step=shared.next_step(output, "Next, shade by another --column, or map some of the rows with --where."),
+        next_step="Next, shade by another --column, or map some of the rows with --where.",
+        out_saves="the map, as report.html",
         page=page,
     )
 

@@ -9,7 +9,6 @@ from payoff import words
 from payoff.findings import Finding
 from payoff.methods.mapping.projection import Flat
 from payoff.methods.mapping.values import WAYS, Shown
-from payoff.options import Output
 from payoff.results.page import Bar, Bars, Sheet
 from payoff.tables.formats.shapes import Shapes
 from payoff.tables.table import Table
@@ -57,7 +56,3 @@ def combining(shown: Shown, where: str) -> Iterator[Finding]:
 
 def framing(flat: Flat) -> str:
     return " Only the part of the shapes around the data is drawn." if flat.is_close_up else ""
-
-
-def next_step(output: Output, otherwise: str) -> str:
-    return otherwise if "out" in output else "To see the map, add --out map and open map/report.html."

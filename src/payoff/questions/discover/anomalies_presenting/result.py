@@ -48,8 +48,8 @@ def present_anomalies(screening: Screening, cases: KnownCases | None) -> Result:
             for row in tables["oddest"][:_IN_TERMINAL]
         ],
         next_step=(
-            "Check the oddest rows against their source: odd is not the same as wrong. "
-            "To screen later rows, save with --out and run: payoff score model.payoff NEW_TABLE"
+            "Next: check the oddest rows against their source: odd is not the same as wrong. "
+            "Screen later rows with `payoff score model.payoff NEW.csv`."
         ),
         page=lambda: anomaly_page(screening, cases, figures, tables),
     )

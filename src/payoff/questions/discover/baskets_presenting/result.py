@@ -49,6 +49,7 @@ def present_baskets(
         row_table=Rows(found.rules),
         summary=summary,
         next_step=_next_step(lead, changes),
+        rows_saves="every rule" if lead or changes else "",
         page=lambda: _page(found, lead, changes, other),
     )
 
@@ -97,12 +98,12 @@ def _counts(found: Analysis) -> str:
 
 def _next_step(lead: list[Record], changes: list[Record]) -> str:
     if changes:
-        return "Next: check stock of what rises. To compare the rules too, write them out with --rows rules.csv."
+        return "Next: check stock of what rises."
     if not lead:
         return "Next: add more baskets, group the items into categories, or lower --support or --confidence."
     return (
         f"Next: offer {lead[0]['consequent']} to a random half of those who pick {lead[0]['antecedent']}, and see with "
-        "payoff experiment whether it adds sales. --rows rules.csv writes every rule."
+        "payoff experiment whether it adds sales."
     )
 
 

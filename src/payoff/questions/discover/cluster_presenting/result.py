@@ -43,7 +43,7 @@ def present_clusters(found: Clustering) -> Result:
     else:
         rules = [f"{each['cluster']}. If {each['rule']}." for each in records if each["rule"]]
         summary = [replace(shown.clusters_sheet(records), title=""), *rules]
-        next_step = "Next: --out DIR saves the report and a model, and payoff score DIR new.csv places new rows."
+        next_step = "Next: place new rows in these segments with `payoff score model.payoff NEW.csv`."
     result = Result(
         headline=_headline(found),
         figures=_figures(found),

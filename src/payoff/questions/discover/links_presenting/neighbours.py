@@ -13,15 +13,14 @@ from payoff.measures.curves import auc_interval
 from payoff.measures.intervals import Estimate, Sampling
 from payoff.methods.patterns.links.neighbour_columns import NEIGHBOURS, NeighbourColumns
 from payoff.methods.patterns.links.network import Network
-from payoff.options import Output
 from payoff.questions.question import command_line
 from payoff.results import charts
 from payoff.results.page import Chart, Page, Tile, sheet
-from payoff.results.result import ROWS, Result
+from payoff.results.result import Result
 from payoff.tables.write import Rows
 
 
-def present_columns(network: Network, made: NeighbourColumns, output: Output) -> Result:
+def present_columns(network: Network, made: NeighbourColumns, file: Path) -> Result:
     table, target, rows = made.table, made.target, Rows(made.frame, made.table)
     linked = int(np.count_nonzero(made.frame[NEIGHBOURS].to_numpy()))
     figures = {"rows": Estimate(len(table)), "linked": Estimate(linked), "links": Estimate(len(network.graph.links))}
@@ -55,7 +54,8 @@ def present_columns(network: Network, made: NeighbourColumns, output: Output) ->
         provenance={"inputs": [network.table.source, table.source]},
         row_table=rows,
         summary=[glossary],
-        next_step=_next_step(made, output),
+        next_step=_next_step(made, file),
+        rows_saves="the rows",
         page=lambda: Page(tiles, [_chart(made, truth, rates), glossary] if can_judge else [glossary]),
     )
 
@@ -94,14 +94,10 @@ def _findings(network: Network, made: NeighbourColumns) -> Iterator[Finding]:
     yield Finding("outcomes-in-turn", message, (made.target.column,), routine=True)
 
 
-def _next_step(made: NeighbourColumns, output: Output) -> str:
-    saved = Path(output["out"]) / ROWS if "out" in output else None
-    if output.get("rows", "-") != "-":
-        saved = Path(output["rows"])
-    file, target = saved or "with_neighbours.csv", made.target
-    lead = "Next" if saved else f"Next, add --rows {file} to save the rows. Then"
+def _next_step(made: NeighbourColumns, file: Path) -> str:
+    target = made.target
     options = {"target": target.column, "id": made.id_column}
     if target.kind != "two classes":
-        return f"{lead}:\n{command_line('train', (file,), options)}"
+        return f"Next:\n{command_line('train', (file,), options)}"
     options |= {"positive": target.labels[1], "benefit": "10", "cost": "1"}
-    return f"{lead}, with your own gain and cost in place of these:\n{command_line('decide', (file,), options)}"
+    return f"Next, with your own gain and cost in place of these:\n{command_line('decide', (file,), options)}"

@@ -14,7 +14,6 @@ from payoff.methods.patterns.links.judging import FEWEST_HIDDEN, Verdict
 from payoff.methods.patterns.links.mix import ADAMIC_ADAR, INGREDIENTS
 from payoff.methods.patterns.links.network import Network
 from payoff.methods.patterns.links.suggesting import Suggestions
-from payoff.options import Output
 from payoff.results.page import Bar, Bars, Block, Page, Prose, Section, Sheet, Tile, sheet
 from payoff.results.result import Result
 from payoff.tables.write import Rows
@@ -22,7 +21,7 @@ from payoff.tables.write import Rows
 _SHOWN = 10
 
 
-def present_suggestions(network: Network, verdict: Verdict, found: Suggestions, top: int, output: Output) -> Result:
+def present_suggestions(network: Network, verdict: Verdict, found: Suggestions, top: int) -> Result:
     graph, pairs, method = network.graph, found.pairs, verdict.method
     frame = pl.DataFrame(
         {
@@ -65,7 +64,9 @@ def present_suggestions(network: Network, verdict: Verdict, found: Suggestions, 
         provenance={"inputs": [network.table.source]},
         row_table=Rows(frame),
         summary=sheets,
-        next_step=_next_step(output),
+        next_step="Next: try the highest scores first. "
+        "To predict an outcome from each node's neighbours, add --nodes FILE --target COL.",
+        rows_saves="every node's list",
         page=lambda: _page(network, verdict, sheets, top),
     )
 
@@ -194,11 +195,3 @@ def _findings(network: Network, verdict: Verdict) -> Iterator[Finding]:
             "suggested. Such a hub still counts in the scores of other pairs."
         )
         yield Finding("hubs", message, routine=True)
-
-
-def _next_step(output: Output) -> str:
-    saving = "" if output.keys() & {"out", "rows"} else "add --rows suggestions.csv to save every node's list, and "
-    return (
-        f"Next, {saving}try the highest scores first. "
-        "To predict an outcome from each node's neighbours, add --nodes FILE --target COL."
-    )

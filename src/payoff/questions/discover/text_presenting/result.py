@@ -50,6 +50,7 @@ def present_text(found: Exploration) -> Result:
         row_table=rows,
         summary=[table for part in parts or [terms] for table in part.summary],
         next_step=_next_step(found),
+        rows_saves="each text's results" if found.search or found.topics or found.entities else "",
         page=lambda: _page(found, terms, parts),
     )
 
@@ -127,7 +128,5 @@ def _next_step(found: Exploration) -> str:
     if found.split:
         return f"Next: predict it from the text with: payoff train TABLE {words.flag('target', found.split.target)}"
     if found.search or found.topics or found.entities:
-        return (
-            "Next: add --target COL for the terms that go with an outcome. --rows FILE.csv writes each text's results."
-        )
+        return "Next: add --target COL for the terms that go with an outcome."
     return "Next: add --topics 5 to group the texts, or --target COL for the terms that go with an outcome"

@@ -12,7 +12,6 @@ from payoff.methods.forecasting.arrivals import Arrivals
 from payoff.methods.forecasting.combining import BASELINES, COMBINATION
 from payoff.methods.forecasting.judging import Forecast
 from payoff.methods.forecasting.records import Request
-from payoff.options import Output
 from payoff.questions.predict.forecast_presenting import page, wording
 from payoff.results.result import Result
 from payoff.tables.table import Table
@@ -21,9 +20,7 @@ from payoff.tables.write import Rows
 _SERIES_WITH_RATES = 20
 
 
-def present_forecast(
-    table: Table, request: Request, made: Forecast, arrivals: Arrivals | None, output: Output
-) -> Result:
+def present_forecast(table: Table, request: Request, made: Forecast, arrivals: Arrivals | None) -> Result:
     rows, ours, stocking = _rows(request, made, arrivals), made.accuracy.get(COMBINATION), made.stocking
     saving = stocking.saving if stocking else None
     figures = {
@@ -60,7 +57,8 @@ def present_forecast(
         provenance={"inputs": [table.source]},
         row_table=rows,
         summary=[*sheets, *([wording.poisson_verdict(arrivals)] if arrivals else [])],
-        next_step=wording.next_step(made, output),
+        next_step=wording.next_step(made),
+        rows_saves="every forecast",
         page=lambda: page.forecast_page(made, request, arrivals, tables),
     )
 

@@ -13,7 +13,6 @@ from payoff.methods.forecasting.combining import COMBINATION, FEWEST_FOR_SPREAD
 from payoff.methods.forecasting.judging import Forecast, Stocking
 from payoff.methods.forecasting.panel import Panel
 from payoff.methods.forecasting.records import Request
-from payoff.options import Output
 
 
 def subject(request: Request) -> str:
@@ -125,8 +124,7 @@ def findings(made: Forecast, request: Request) -> Iterator[Finding]:
                 yield Finding("no-effect", f"The history shows no effect of {name} beyond the season and noise.")
 
 
-def next_step(made: Forecast, output: Output) -> str:
-    saving = "" if output.keys() & {"out", "rows"} else "add --out plan to save every forecast and the report, and "
+def next_step(made: Forecast) -> str:
     if made.stocking:
-        return f"Next: {saving}order each period's stock less what you have in hand."
-    return f"Next: {saving}give the cost of a unit too few and too many (--under, --over) to see how much to stock."
+        return "Next: order each period's stock less what you have in hand."
+    return "Next: give the cost of a unit too few and too many (--under, --over) to see how much to stock."

@@ -12,16 +12,13 @@ from payoff.measures.intervals import Estimate
 from payoff.methods.segmenting.money import Returns
 from payoff.methods.segmenting.segments import Segments
 from payoff.methods.segmenting.sql import SqlColumn, rule_sql
-from payoff.options import Output
 from payoff.questions.predict.presenting.learning import Record
 from payoff.questions.predict.segment_presenting import page as shown
 from payoff.results.result import Result
 from payoff.tables.write import Rows
 
 
-def present_segments(
-    segments: Segments, returns: Returns | None, cautions: Sequence[Finding], output: Output
-) -> Result:
+def present_segments(segments: Segments, returns: Returns | None, cautions: Sequence[Finding]) -> Result:
     problem, table = segments.problem, segments.problem.table
     used = {each.scale: SqlColumn(table, each.scale) for rule in segments.rules for each in rule.conditions}
     rules = [
@@ -57,14 +54,13 @@ def present_segments(
             replace(shown.rules_sheet(segments, returns, rules, with_words=False), title=""),
             *(f"{rule['segment']}. If {rule['rule']}." for rule in rules if len(rules) > 1),
         ],
-        next_step=_next_step(returns, output),
+        next_step=_next_step(returns),
+        out_saves="the tree, each rule's SQL, and every row's segment",
     )
     return replace(result, page=lambda: shown.segments_page(segments, returns, result))
 
 
-def _next_step(returns: Returns | None, output: Output) -> str:
-    if "out" not in output:
-        return "Next: add --out DIR for the tree, each rule's SQL, and every row's segment."
+def _next_step(returns: Returns | None) -> str:
     if returns:
         return "Next: select the segments that pay with the report's SQL."
     return "Next: add --benefit and --cost to see which segments pay."
