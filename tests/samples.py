@@ -32,6 +32,16 @@ def paired(rows=3000, seed=0, strength=1.5):
     return pl.DataFrame({"shop": [f"shop {each}" for each in shop], "month": month + 1, **others, "bought": 1 * bought})
 
 
+def borrowers(rows=3000, seed=0, strength=12):
+    """Those whose debt is above their income fail to pay."""
+    random = np.random.default_rng(seed)
+    income = random.lognormal(10, 1.5, rows)
+    debt = income * random.lognormal(0, 0.3, rows)
+    failed = random.random(rows) < 1 / (1 + np.exp(-strength * np.log(debt / income)))
+    others = {"age": random.uniform(20, 70, rows).round(1), "failed": 1 * failed}
+    return pl.DataFrame({"income": income.round(2), "debt": debt.round(2), **others})
+
+
 def left(frame):
     return (frame["left"] == "Yes").to_numpy()
 

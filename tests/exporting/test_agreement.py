@@ -8,12 +8,14 @@ import polars as pl
 import pytest
 import sqlglot
 from engines import fetch, load
-from samples import MONEY, customers, paired
+from samples import MONEY, borrowers, customers, paired
 
 import payoff
 from payoff.deploy.sql.dialects import DIALECTS
 from payoff.deploy.sql.query import write_query
 from payoff.models.file import as_model
+from payoff.models.formulas import Formula
+from payoff.models.linear import Linear
 from payoff.models.predictors import PairRates, forms_in
 from payoff.models.trees import SymmetricTrees
 
@@ -161,3 +163,16 @@ def with_pairs():
 def test_pairs_of_columns_agree(with_pairs, agree):
     assert any(isinstance(form, PairRates) for form in forms_in(with_pairs.predictor))
     agree(with_pairs, untidy(paired(150, 1)))
+
+
+@pytest.mark.parametrize("operation", ["share", "product", "sum", "difference"])
+def test_formulas_agree_on_ordinary_and_extreme_amounts(operation, agree):
+    model = payoff.train(borrowers(200), target="failed", model="linear").model
+    income, _, age = model.encoder.blocks
+    formula = Formula(operation, (0, 2), (income.log_unit, age.log_unit))
+    weights = np.array([0, 0, 0, {"share": 1, "product": 1e-7}.get(operation, 1e-5)])
+    model = msgspec.structs.replace(model, predictor=PairRates((), Linear(weights, 0.0), (formula,)))
+    extremes = pl.DataFrame({"income": [0, -5e4, 1e25, 1e-40, None], "age": [0, 30, 1e25, 1e-40, 0.0]}, strict=False)
+    new = pl.concat([borrowers(40, 1), extremes.cast(float)], how="diagonal")
+    assert income.log_unit
+    assert agree(model, new)["probability"].n_unique() > 30

@@ -5,6 +5,9 @@ from samples import MONEY, customers, figure, findings
 
 import payoff
 from payoff.learning.efforts import Effort, read_effort
+from payoff.learning.learners.forest import fit_forest
+from payoff.learning.lessons import Examples, Lesson
+from payoff.learning.tasks import Binary
 from payoff.models.predictors import forms_in
 from payoff.models.trees import SymmetricTrees
 
@@ -63,3 +66,14 @@ def test_thorough_takes_as_few_groups_as_normal_does():
     table = customers(300).with_columns(region=pl.Series(list("abcde") * 60))
     result = payoff.train(table, target="left", group="region", model="linear", effort="thorough")
     assert result.provenance["validation"].startswith("4-fold")
+
+
+def test_a_forest_stops_when_time_is_up_and_is_otherwise_the_same():
+    features = np.random.default_rng(0).normal(size=(200, 3)).astype(np.float32)
+    rows = Examples(features, 1.0 * (features[:, 0] > features[:, 1]), np.ones(200))
+    free, watched, late = (
+        fit_forest(Lesson(Binary(), rows, None, 0, 200, 0, settings={"trees": 10}, deadline=deadline))
+        for deadline in (np.inf, 1e18, 0)
+    )
+    assert len(late.estimators_) < len(free.estimators_) == 10
+    assert (watched.predict_proba(features) == free.predict_proba(features)).all()

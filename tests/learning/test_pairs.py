@@ -46,7 +46,7 @@ def test_the_held_out_loss_is_that_of_new_rows(trained):
 def test_noise_yields_no_pair_though_rows_are_copied(copies):
     noise = pl.concat([paired(2400 // copies, strength=0)] * copies)
     result = payoff.train(noise, target="bought", model="blend")
-    assert not pair_forms(result.model)
+    assert not any(form.pairs for form in pair_forms(result.model))
     assert result.figures["auc"].low < 0.5
 
 

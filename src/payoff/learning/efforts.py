@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, cast, get_args
+from typing import Literal
 
 import numpy as np
 
 from payoff import options as given
 from payoff.arrays import Floats, Ints
 from payoff.chance import random_stream
+from payoff.choices import one_of
 from payoff.errors import InputError
 from payoff.learning.splits import FOLDS
 from payoff.tables.numbers import typed_number
@@ -46,18 +47,16 @@ class Effort:
 
 
 def read_effort(options: given.Trying, rows: int, columns: int) -> Effort:
-    level = str(options.get("effort", "")).strip().lower()
-    if level and level not in get_args(Level):
-        raise InputError(f'--effort is quick, normal or thorough, not "{options["effort"]}".')
+    level = one_of(options, "effort", _COSTS, None)
     if "time_limit" not in options:
-        return Effort(cast(Level, level or "normal"))
+        return Effort(level or "normal")
     limit = typed_number(str(options["time_limit"]).strip().removesuffix("s"), "--time-limit")
     if not 0 < limit < math.inf:
         raise InputError(f"--time-limit is a number of seconds above 0, not {options['time_limit']}.")
     seconds = _SHARE_OF_THE_LIMIT * limit
     # By size and not by the clock, so that a limit which is never reached leaves the result repeatable.
     affordable = {name: (seconds - start) / (each * max(columns, 10)) for name, (start, each) in _COSTS.items()}
-    allowed = list(_COSTS)[list(_COSTS).index(cast(Level, level or "thorough")) :]
+    allowed = list(_COSTS)[list(_COSTS).index(level or "thorough") :]
     if chosen := next((name for name in allowed if affordable[name] >= rows), None):
         return Effort(chosen, seconds)
     return Effort("quick", seconds, max(int(affordable["quick"]), _FEWEST_ROWS))

@@ -66,7 +66,7 @@ def check_form(form: Predictor, width: int, codes: Mapping[int, int]) -> None:
                 require(fits and len(pair.features), "a pair's cells do not fit its features")
             for formula in form.formulas:
                 require_places(np.array(formula.features), width, "feature")
-                require(all(unit is None or 0 < unit < 1e270 for unit in formula.log_units), "a logarithm has no unit")
+                require(all(unit is None or unit > 0 for unit in formula.log_units), "a logarithm has no unit")
             check_form(form.inner, width + len(form.added), codes)
         case _:
             require(form.origins.shape == (width,) and form.counts.ndim == 1, "the counts do not fit the features")

@@ -152,7 +152,7 @@ def _with_lines_outside(part: Predictor, weight: float) -> list[_Term]:
             reads_rate = np.isin(form.features, part.features)
         else:
             # The pairs come last, so at most this many of the highest features are theirs.
-            reads_rate = form.features > form.features.max(initial=0) - len(part.pairs)
+            reads_rate = form.features > form.features.max(initial=0) - len(part.added)
         outside.append((form.only(~reads_rate, form.intercept), own))
         inside += [(form.only(reads_rate, 0), own)] * int(reads_rate.any())
     if not outside:

@@ -47,9 +47,9 @@ def raw_scores(boosters: Boosters, form: Predictor, features: Sequence[str]) -> 
                 swapped[feature] = steps.single(steps.pick(rates.astype(np.float32).tolist(), place))
             return raw_scores(boosters, form.inner, swapped)
         case PairRates():
-            rates = [_pair(steps, pair, features) for pair in form.pairs]
+            pairs = [_pair(steps, pair, features) for pair in form.pairs]
             formulas = [_formula(steps, formula, features) for formula in form.formulas]
-            return raw_scores(boosters, form.inner, [*features, *rates, *formulas])
+            return raw_scores(boosters, form.inner, [*features, *pairs, *formulas])
         case LogOdds():
             return _log_odds(steps, form, raw_scores(boosters, form.inner, features))
     is_stored = isinstance(form, Neighbours | Kernel)
