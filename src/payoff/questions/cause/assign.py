@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated, Unpack
 
 from payoff.errors import InputError

@@ -50,7 +50,7 @@ def present_assignment(allotment: Allotment, assignment: Assignment | None, tabl
         usable = [name for name in assignment.strata if assignment.table.typed(name).kind not in ("id", "text")]
         options += "".join(f" {words.flag('covariate', name)}" for name in usable)
         next_step = (
-            "Add --rows list.csv to write the list. Next: keep the assigned rows, and when the results are in:\n"
+            "Next: keep the assigned rows, and when the results are in:\n"
             f"  payoff experiment LIST.csv {options} --outcomes results.csv --target OUTCOME"
         )
 

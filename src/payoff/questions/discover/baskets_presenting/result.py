@@ -101,8 +101,9 @@ def _next_step(lead: list[Record], changes: list[Record]) -> str:
         return "Next: check stock of what rises."
     if not lead:
         return "Next: add more baskets, group the items into categories, or lower --support or --confidence."
+    offered, picked = named(lead[0]["consequent"]), named(lead[0]["antecedent"])
     return (
-        f"Next: offer {lead[0]['consequent']} to a random half of those who pick {lead[0]['antecedent']}, and see with "
+        f"Next: offer {offered} to a random half of those who pick {picked}, and see with "
         "payoff experiment whether it adds sales."
     )
 
