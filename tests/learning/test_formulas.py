@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 from samples import borrowers, figure
 
 import payoff
+from payoff.learning.lessons import Examples
+from payoff.learning.pairs import Span, learn_pairs
+from payoff.learning.tasks import Binary
 from payoff.models.checks import check_model
 from payoff.models.formulas import Formula
 from payoff.models.predictors import PairRates, forms_in
@@ -57,6 +60,16 @@ def test_noise_earns_nothing_though_rows_are_copied(copies):
     result = payoff.train(pl.concat([borrowers(2400 // copies, strength=0)] * copies), target="failed", model="blend")
     assert result.figures["auc"].low < 0.5
     assert copies > 1 or not with_formulas(result.model)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_strong_number_makes_no_formula_with_a_bystander(seed):
+    random = np.random.default_rng(seed)
+    x, year, score = random.normal(size=15_000), random.integers(2015, 2025, 15_000), random.normal(650, 60, 15_000)
+    truth = 1.0 * (random.random(15_000) < 1 / (1 + np.exp(-2 * x)))
+    rows = Examples(np.column_stack([x, year, score]).astype(np.float32), truth, np.ones(15_000))
+    spans = [Span(range(place, place + 1), is_amount=True) for place in range(3)]
+    assert learn_pairs(rows, Binary(), spans, np.arange(15_000), 0)[1] is None
 
 
 def test_reasons_add_up_and_go_to_both_columns(trained):

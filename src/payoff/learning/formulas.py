@@ -18,7 +18,7 @@ _MOST_NUMBERS, _MOST_TRIED, _MOST_FORMULAS = 12, 10, 4
 _COARSE_BINS, _BINS, _ROWS_FOR_BINS = 5, 12, 1000
 # Numbers whose spreads differ by more are not in one unit, so their sum means nothing.
 _LIKE_SPREADS = 4
-_LEAST_GAIN = 8
+_LEAST_GAIN, _BEYOND_ALONE = 8, 1.5
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,11 @@ def _best_formula(one: Number, other: Number, left: Residuals) -> tuple[float, F
         (left.gain(_binned(worked_out(operation, one.amounts, other.amounts), _BINS)), operation)
         for operation in operations
     )
-    return gain, Formula(operation, (one.feature, other.feature), (one.log_unit, other.log_unit))
+    # Beside a number that hardly varies, such as a year, a formula is only a finer cut of the other.
+    alone = max(0, *(left.gain(_binned(number.values, _BINS)) for number in (one, other)))
+    return gain - _BEYOND_ALONE * alone, Formula(
+        operation, (one.feature, other.feature), (one.log_unit, other.log_unit)
+    )
 
 
 def _binned(values: Floats, bins: int) -> Ints:

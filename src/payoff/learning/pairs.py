@@ -39,11 +39,15 @@ class Span:
 
 
 def column_spans(encoder: Encoder) -> tuple[Span, ...]:
+    dates = {column.name for column in encoder.columns if column.kind == "date"}
+
     def span_of(block: Block, span: slice) -> Span:
         if isinstance(block, Lookup) and not block.coded:
             return Span(range(span.start, span.stop), is_category=True)
         first = range(span.start, span.start + 1)
-        return Span(first, is_amount=True, log_unit=block.log_unit) if isinstance(block, Numeric) else Span(first)
+        if isinstance(block, Numeric) and (block.since or block.column not in dates):
+            return Span(first, is_amount=True, log_unit=block.log_unit)
+        return Span(first)
 
     return tuple(span_of(block, span) for block, span in encoder.spans() if block.width)
 

@@ -57,7 +57,7 @@ class LevelRates(msgspec.Struct, frozen=True, tag="level_rates"):
         return swapped
 
 
-class PairRates(msgspec.Struct, frozen=True, tag="pair_rates"):
+class PairRates(msgspec.Struct, frozen=True, omit_defaults=True, tag="pair_rates"):
     """Adds a feature for each of `pairs` and then of `formulas`, after the others, then asks `inner`."""
 
     pairs: tuple[Pair, ...]
