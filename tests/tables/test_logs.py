@@ -7,7 +7,7 @@ import pytest
 import payoff
 from payoff.tables.column import Column
 from payoff.tables.labels import numbered, read_labels
-from payoff.tables.moments import read_moments
+from payoff.tables.moments import read_moments, time_of_day
 from payoff.tables.read import read_table
 
 RANDOM = np.random.default_rng(0)
@@ -101,14 +101,27 @@ def test_rows_may_start_like_comments(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "cells", "is_joined"),
-    [("order time", ["9:58", "10:41"], True), ("slot", ["9:15", "9:30"], True), ("wait time", ["3:47", "0:12"], False)],
+    ("name", "cells", "minutes"),
+    [
+        ("start", ["9:58", "10:41"], [598, 641]),
+        ("time", ["3:47", "0:12"], [227, 12]),
+        ("wait time", ["3:47", "0:12"], None),
+        ("call length", ["13:47", "41:12"], None),
+    ],
 )
-def test_a_time_of_day_joins_its_date_and_a_length_does_not(name, cells, is_joined):
-    table = read_table(pl.DataFrame({"order date": ["1970-01-02"] * 2, name: cells}), {})
-    moments = read_moments(table, Column("order date", "date"), "item")
-    minutes = [60 * int(cell[:-3]) + int(cell[-2:]) if is_joined else 0 for cell in cells]
-    assert ((moments.values - 1) * 1440).round().tolist() == minutes
+def test_a_time_of_day_is_told_from_a_length(name, cells, minutes):
+    found = time_of_day(read_table(pl.DataFrame({"order date": ["1970-01-02"] * 2, name: cells}), {}))
+    assert (found and (found[1] * 1440).round().tolist()) == minutes
+
+
+def test_a_log_keeps_its_dates_beside_an_unrelated_clock():
+    table = read_table(pl.DataFrame({"order date": ["1970-01-02"] * 3, "slot": ["9:15", None, "9:30"]}), {})
+    assert read_moments(table, Column("order date", "date"), "item").values.tolist() == [1, 1, 1]
+
+
+def test_a_marker_for_no_date_leaves_a_spreadsheets_days_as_dates():
+    table = read_table(pl.DataFrame({"day": [*range(45_000, 45_030), 999_999]}), {})
+    assert read_moments(table, Column("day", "date"), "item").is_dated
 
 
 def test_steps_in_the_ten_thousands_are_not_dates():

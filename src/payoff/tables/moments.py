@@ -20,8 +20,7 @@ _UNIX_DAYS = (3_652, 47_482)
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "ts", "epoch", "at", "when"}
 _CLOCK_WORDS = {"time", "hour", "clock", "of", "day"}
 _CLOCK = re.compile(r"\s*\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([aApP][mM])?\s*$")
-_SLOT = re.compile(r"\s*\d+:\d[05](:00)?(?!:)")
-MOST_STEPS = 1e7
+_MORNING = 7 / 24
 
 
 @dataclass(frozen=True)
@@ -54,36 +53,31 @@ def read_moments(table: Table, column: Column, taken: str) -> Moments:
     if (alone := _clock(table, name)) is not None:
         others = [other for other in table.names if other not in (name, taken) and is_named_as_date(other)]
         days = [table.typed(other) for other in others if table.typed(other).kind == "date"]
-        beside = (days[0].numbers(), _joined(name, days[0].name)) if len(days) == 1 else None
+        beside = {day.name: day.numbers() for day in days}
     else:
         field = dates_or_numbers(table, column)
         alone, notes = field.numbers(), field.findings
         if field.kind == "number":
             return Moments(alone, False, notes)
-        beside = None if (alone % 1 > 0).any() else time_of_day(table, name, taken)
-    return Moments(alone, True, notes) if beside is None else Moments(alone + beside[0], True, (*notes, beside[1]))
+        others = [other for other in table.names if other != taken and other.lower() in ("time", "hour")]
+        clocks = {other: _clock(table, other) for other in others if not (alone % 1 > 0).any()}
+        beside = {other: clock for other, clock in clocks.items() if clock is not None}
+    if len(beside) != 1:
+        return Moments(alone, True, notes)
+    ((other, rest),) = beside.items()
+    return Moments(alone + rest, True, (*notes, Finding("time", f"Read {name} and {other} as one time.", routine=True)))
 
 
-def time_of_day(table: Table, date: str, taken: str | None = None) -> tuple[Floats, Finding] | None:
-    """The times that go with these dates, if just one column's name, or else its round minutes, show it to hold them.
-
-    A length of 3:45 is written in the same way.
-    """
-    clocks = {other: sample for other in table.names if other != taken and (sample := _clocks(table, other))}
-    usual = {*_CLOCK_WORDS, *name_words(date)}
-    found = [other for other in clocks if usual.issuperset(name_words(other)) and other != date] or [
-        other for other, sample in clocks.items() if _are_slots(sample)
-    ]
-    times = _clock(table, found[0]) if len(found) == 1 else None
-    return None if times is None else (times, _joined(date, found[0]))
-
-
-def _are_slots(clocks: list[str]) -> bool:
-    return all(map(_SLOT.match, clocks)) and max(int(clock.partition(":")[0]) for clock in clocks) in range(7, 25)
-
-
-def _joined(name: str, other: str) -> Finding:
-    return Finding("time", f"Read {name} and {other} as one time.", routine=True)
+def time_of_day(table: Table) -> tuple[str, Floats] | None:
+    """The one column of times of day. A length such as 3:45 is written alike, but ends below 7 or above 24."""
+    clocks = {
+        name: clock
+        for name in table.names
+        if (clock := _clock(table, name)) is not None
+        and (_CLOCK_WORDS.issuperset(name_words(name)) or (clock >= _MORNING).any())
+        and not (clock > 1).any()
+    }
+    return next(iter(clocks.items())) if len(clocks) == 1 else None
 
 
 def holds_times(table: Table, name: str) -> bool:
@@ -100,7 +94,9 @@ def dates_or_numbers(table: Table, column: Column) -> Field:
     dates = read_dates(table, msgspec.structs.replace(column, kind="date"))
     cells, as_numbers = _cells(table, column.name), msgspec.structs.replace(column, kind="number")
     plain = None if cells.dtype.is_temporal() else plain_numbers(cells)
-    if plain is not None and (plain.abs() < MOST_STEPS).all() and not plain.is_between(*LIKELY_SERIALS).all():
+    # A far larger number among a spreadsheet's days, such as 999999, may only mark a blank.
+    is_small = plain is not None and (plain.abs() <= 2 * LIKELY_SERIALS[1]).all()
+    if plain is not None and is_small and not plain.is_between(*LIKELY_SERIALS).all():
         return table.typed_as(as_numbers)
     if not (undated := dates.values.null_count()):
         return dates
@@ -114,16 +110,10 @@ def _cells(table: Table, name: str) -> pl.Series:
     return table.cells.get_column(table.resolve(name)).alias("cell")
 
 
-def _clocks(table: Table, name: str) -> list[str]:
-    """A glance at the column's times of day, if it mostly holds them."""
-    sample = glance(table.stored.get_column(name).alias("cell")).cast(pl.String).to_list()
-    clocks = list(filter(_CLOCK.match, sample))
-    return clocks if len(clocks) > len(sample) / 2 else []
-
-
 def _clock(table: Table, name: str) -> Floats | None:
     """A column of times of day, as parts of a day."""
-    if not _clocks(table, name):
+    sample = glance(table.stored.get_column(name).alias("cell")).cast(pl.String).to_list()
+    if len(list(filter(_CLOCK.match, sample))) <= len(sample) / 2:
         return None
     cells = _cells(table, name).cast(pl.String)
     distinct = cells.drop_nulls().unique()

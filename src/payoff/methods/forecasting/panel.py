@@ -60,7 +60,7 @@ class Panel:
 
 def build_panel(records: Records, request: Request) -> Panel:
     native, calendar = _calendars(records, request)
-    findings = [note for note in records.findings if note.code != "time" or native.within_days]
+    findings = [note for note in records.findings if note.code != "time-of-day" or native.within_days]
     fine = native.steps(records.moments)
     seen, is_log = counted_rows(records, fine, request, findings)
     first, last = ends(records.series[seen], fine[seen])

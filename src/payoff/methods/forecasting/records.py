@@ -11,10 +11,10 @@ from payoff.findings import Finding
 from payoff.methods.forecasting.calendar import DAY, HOUR
 from payoff.tables.column import Column, Field
 from payoff.tables.dates import native_days
-from payoff.tables.moments import MOST_STEPS, dates_or_numbers, time_of_day
+from payoff.tables.moments import dates_or_numbers, time_of_day
 from payoff.tables.table import Table
 
-_MOST_LEVELS = 12
+_MOST_LEVELS, _MOST_STEPS = 12, 1e7
 
 
 @dataclass(frozen=True)
@@ -109,12 +109,13 @@ def _known(field: Field) -> dict[str, Floats]:
 def _moments(table: Table, name: str) -> tuple[Floats, bool, list[Finding]]:
     field = table.typed(name)
     days = field.values if field.kind == "date" else _coded_days(table.typed_as(Column(name, "id")).values)
+    notes: list[Finding] = []
     if days is None:
         field = dates_or_numbers(table, Column(name, "date"))
-        days = field.values
+        days, notes = field.values, list(field.findings)
         if field.kind == "number":
-            if days.count() > len(table) / 2 and ((days % 1 == 0) & (days.abs() < MOST_STEPS)).all():
-                return field.numbers(), False, []
+            if days.count() > len(table) / 2 and ((days % 1 == 0) & (days.abs() < _MOST_STEPS)).all():
+                return field.numbers(), False, notes
             days = days.clear()
     if days.count() <= len(table) / 2:
         raise InputError(f"--time {name} must hold dates, such as 2024-12-31, or whole numbers that count periods.")
@@ -122,10 +123,12 @@ def _moments(table: Table, name: str) -> tuple[Floats, bool, list[Finding]]:
     times = np.unique(seconds[~np.isnan(seconds)] % DAY)
     if times.tolist() == [0, DAY - HOUR]:
         # Midnights, some of which summer time has moved into the day before.
-        return np.round(seconds / DAY) * DAY, True, []
-    if times.any() or days.n_unique() == len(days) or (clock := time_of_day(table, name)) is None:
-        return seconds, True, []
-    return seconds + np.round(np.nan_to_num(clock[0]) * DAY), True, [clock[1]]
+        return np.round(seconds / DAY) * DAY, True, notes
+    if times.any() or days.n_unique() == len(days) or (clock := time_of_day(table)) is None:
+        return seconds, True, notes
+    other, into_day = clock
+    notes.append(Finding("time-of-day", f"The time of day was taken from {other}.", (name, other), routine=True))
+    return seconds + np.round(np.nan_to_num(into_day) * DAY), True, notes
 
 
 def _coded_days(cells: pl.Series) -> pl.Series | None:
