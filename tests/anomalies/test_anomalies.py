@@ -48,6 +48,12 @@ def test_the_first_and_last_dates_are_ordinary_and_one_far_from_the_rest_is_odd(
     assert reasons.str.contains("date = [^;]* is (high|low)").arg_true().to_list() == [7]
 
 
+def test_an_amount_with_a_word_of_time_in_its_name_is_still_an_amount():
+    table = orders().with_columns(salary_at_hire=np.random.default_rng(0).normal(45_000, 4000, 2000).round())
+    scores = [payoff.anomalies(table.rename({"salary_at_hire": name})).rows for name in ("salary_at_hire", "salary")]
+    assert scores[0]["anomaly"].equals(scores[1]["anomaly"])
+
+
 def sales(days=400):
     random, day = np.random.default_rng(0), np.tile(np.arange(days), 3)
     store = np.repeat(["kiosk", "shop", "mall"], days)

@@ -167,6 +167,9 @@ def test_dates_that_only_moved_on_are_no_drift():
     assert by_name(later.tables["columns"])["day"]["status"] == "later"
     emptied = rows(1, 350, 26).with_columns(day=pl.when(pl.col("usage") > 0).then("day"))
     assert drifted(payoff.monitor(model, emptied)) == drifted(payoff.monitor(model, rows(1, -900, 26))) == ["day"]
+    filled = rows(1, 0, 350).with_columns(day=pl.when(pl.col("usage") > 0).then("day").otherwise(dt.date(2025, 6, 1)))
+    assert "day" in drifted(payoff.monitor(model, filled))
+    assert "day" in drifted(payoff.monitor(model, rows(1, 9000, 26)))
 
 
 @pytest.mark.parametrize("target", ["charge", "plan"])

@@ -10,13 +10,13 @@ from payoff.methods.auditing.sampling import some_rows
 from payoff.methods.monitoring.batch import Batch
 from payoff.methods.monitoring.gaps import AFTER, Difference, column_difference
 from payoff.methods.monitoring.restoring import restored
-from payoff.models.profile import Profile
+from payoff.models.profile import Profile, Quantiles, Summary
 from payoff.tables.column import Field
 
 _MOST_PRICED = 4_000
 # The share of the profit at stake that makes an alarm of a plain shift, and of a slight one.
 _FOR_A_PLAIN_SHIFT, _FOR_A_SLIGHT_SHIFT = 0.02, 0.1
-_MORE_BLANKS = 0.05
+_A_FEW, _MOST_DAYS_LATER = 0.05, 5 * 365
 
 
 @dataclass(frozen=True)
@@ -41,20 +41,13 @@ class ColumnCheck:
     difference: Difference
     is_missing: bool
     history_blanks: float
+    is_later: bool
     # Only for a difference beyond chance.
     impact: Impact | None
 
     @property
     def name(self) -> str:
         return self.field.name
-
-    @property
-    def is_later(self) -> bool:
-        """Whether it is a date that has only moved on, as it will in every new batch."""
-        difference = self.difference
-        has_grown = difference.is_real and difference.gap.second > difference.history_share
-        is_as_filled = self.field.blanks().mean() <= self.history_blanks + _MORE_BLANKS
-        return bool(has_grown and difference.where.startswith(AFTER) and is_as_filled)
 
     @property
     def is_harmful(self) -> bool:
@@ -80,11 +73,26 @@ def check_columns(
     # Dates go back together, or the days between them would change for no reason in the data.
     dates = {name: values for name, values in back.items() if batch.fields[name].kind == "date"}
     impacts = {name: _impact(some, some.with_values(dates if name in dates else {name: back[name]})) for name in moved}
+    later = {name for name in dates if _has_only_moved_on(batch.fields[name], summaries[name], differences[name])}
     checks = [
-        ColumnCheck(batch.fields[name], difference, name in missing, summaries[name].shares[-1], impacts.get(name))
-        for name, difference in differences.items()
+        ColumnCheck(
+            batch.fields[name], each, name in missing, summaries[name].shares[-1], name in later, impacts.get(name)
+        )
+        for name, each in differences.items()
     ]
     return sorted(checks, key=_importance, reverse=True)
+
+
+def _has_only_moved_on(dates: Field, history: Summary, difference: Difference) -> bool:
+    """As dates will in every new batch. One day that stands in for many rows' own is a fault, as is a leap of years."""
+    has_grown = difference.where.startswith(AFTER) and difference.gap.second > difference.history_share
+    if not (has_grown and isinstance(history, Quantiles)) or dates.blanks().mean() > history.shares[-1] + _A_FEW:
+        return False
+    beyond = dates.values.filter(dates.values > history.edges[-1])
+    if beyond.is_empty():
+        return True
+    is_piled = len(beyond) < 0.9 * dates.values.count() and beyond.unique_counts().sort()[-1] > len(beyond) / 2
+    return not is_piled and (beyond > history.edges[-1] + _MOST_DAYS_LATER).sum() <= _A_FEW * len(beyond)
 
 
 def _importance(check: ColumnCheck) -> tuple[bool, float, float]:

@@ -25,6 +25,8 @@ from payoff.tables.moments import holds_times
 
 FEWEST_TO_PROFILE, MOST_COLUMNS = 20, 500
 SIMPLE_LIMIT = 3
+# A smaller number with a name such as salary_at_hire is an amount, though a spreadsheet could mean a day by it.
+_LEAST_UNIX_TIME = 3e8
 _SAMPLE = 50_000
 # The score for the 95th percentile of summed surprises. Unscaled, many or related columns would drown the combinations.
 _HIGH_SUM = 3.7
@@ -106,7 +108,9 @@ def fit_model(
         progress("Profiling each column", 0.2 + 0.3 * place / len(described.fields))
         is_flag = field.kind == "number" and field.values.head(100).n_unique() <= 3 and field.distinct <= 2
         if field.is_numeric and not is_flag and field.values.count() >= FEWEST_ROWS:
-            is_time = field.kind == "date" or holds_times(table, field.name)
+            is_time = field.kind == "date" or (
+                (field.values > _LEAST_UNIX_TIME).any() and holds_times(table, field.name)
+            )
             profiles.append(fit_number(field, context, setting, sample, is_time=is_time))
         else:
             as_category = Column(field.name, "category", missing=field.column.missing)
