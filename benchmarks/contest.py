@@ -11,6 +11,8 @@ import polars as pl
 from harness import HERE, PAYOFF, WORK, Timing, peer_python, print_table, ratio, timed
 from sklearn.metrics import log_loss
 
+from payoff.tables.read import read_table
+
 AUTOGLUON = ("autogluon", "autogluon.tabular[lightgbm,catboost]", "xgboost-cpu")
 OUT = WORK / "out"
 
@@ -30,6 +32,19 @@ class Score:
 def main_splits(data: Path) -> list[Path]:
     subprocess.run([sys.executable, data.parent / "make_splits.py", WORK / "splits"], check=True, capture_output=True)
     return sorted((WORK / "splits").iterdir())
+
+
+def split(file: Path, name: str, target: str, positive: str, dropped: Sequence[str] = ()) -> Path:
+    table = read_table(file, {}).cells
+    table = table.select(column for column in table if column.name not in dropped and not column.is_null().all())
+    table = table.with_columns(y=(table[target] == positive).cast(pl.Int8)).drop(target)
+    table, cut = table[np.random.default_rng(0).permutation(len(table))], int(0.7 * len(table))
+    folder = WORK / "other tables" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    table[:cut].write_csv(folder / "train.csv")
+    table[cut:].drop("y").write_csv(folder / "test.csv")
+    np.save(folder / "y.npy", table["y"][cut:].to_numpy())
+    return folder
 
 
 def decided(folder: Path, *options: object, repeats: int = 1) -> tuple[pl.DataFrame, Timing]:

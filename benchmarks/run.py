@@ -9,6 +9,7 @@ from harness import WORK, compile_payoff
 BENCHMARKS = (
     "main_job",
     "other_tables",
+    "unseen_tables",
     "slow_peers",
     "row_amounts",
     "honesty",
