@@ -14,9 +14,8 @@ def one_of(
     options: Any, option: str, choices: Collection[_Choice], default: _Default, also: Mapping[str, str] | None = None
 ) -> _Choice | _Default:
     """The choice that was typed, in any case. `also` gives other names for the choices."""
-    if option not in options:
+    if not (typed := str(options.get(option, "")).strip().lower()):
         return default
-    typed = str(options[option]).strip().lower()
     for choice in choices:
         if choice == (also or {}).get(typed, typed):
             return choice

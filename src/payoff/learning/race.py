@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 
 import msgspec
@@ -81,7 +81,9 @@ def run_race(
     places = sorted(range(len(folds)), key=lambda place: -len(folds[place].train))
     submit = sharing(executor, course)
     jobs = {(learner, place): submit(fit_path, learner, folds[place]) for learner in learners for place in places}
-    for done, _ in enumerate(as_completed(jobs.values()), 1):
+    # Not by as_completed, which never hears of a cancelled job.
+    for done, job in enumerate(jobs.values(), 1):
+        job.result()
         progress(f"Learning {contestant.name} on {len(folds)} folds", 0.9 * done / len(jobs))
     paths = {learner: [jobs[learner, place].result() for place in range(len(folds))] for learner in learners}
     steps = {learner: best_step(learner, paths[learner]) for learner in learners}

@@ -18,7 +18,6 @@ from payoff.models.archive import Members, check_all_read
 from payoff.models.checks import check_model
 from payoff.models.model import Model
 from payoff.models.patterns.pattern import PatternModel
-from payoff.models.predictors import Predictor, forms_in
 from payoff.models.uplift import UpliftModel
 from payoff.tables.sources import read_bytes
 from payoff.version import __version__
@@ -60,7 +59,7 @@ class _Document(msgspec.Struct, omit_defaults=True):
 
 def can_be_saved(model: Saved) -> bool:
     """A scikit-learn estimator cannot, short of a pickle, which would run code when it was loaded."""
-    return not isinstance(model, Model) or all(isinstance(form, Predictor) for form in forms_in(model.predictor))
+    return not isinstance(model, Model) or model.is_all_ours()
 
 
 def write_model(model: Saved, file: IO[bytes]) -> None:

@@ -11,7 +11,7 @@ from payoff.models.counted import Counted
 from payoff.models.encoder import Encoder
 from payoff.models.limits import Cutoff, Limits, find_cutoff
 from payoff.models.outcomes import ManyClasses, Outcome, Quantity
-from payoff.models.predictors import Predictor
+from payoff.models.predictors import Predictor, forms_in
 from payoff.models.profile import Profile
 from payoff.models.prospects import Prospects, tie_breaker
 from payoff.models.recipe import Recipe
@@ -61,7 +61,12 @@ class Model(msgspec.Struct, frozen=True):
 
     def predict(self, features: Floats) -> Floats:
         """A probability, a probability for each class, or a number."""
-        return self.outcome.predicted(on_every_core(self.predictor.predict, features))
+        # A user's estimator may not bear calls from two threads.
+        score = self.predictor.predict
+        return self.outcome.predicted(on_every_core(score, features) if self.is_all_ours() else score(features))
+
+    def is_all_ours(self) -> bool:
+        return all(isinstance(form, Predictor) for form in forms_in(self.predictor))
 
     def predictions(self, table: Table) -> pl.DataFrame:
         features = self.encoder.encode(table)

@@ -36,6 +36,11 @@ class Quantiles(msgspec.Struct, frozen=True, tag="quantiles"):
         """A value to stand for each of `shares`."""
         return pl.Series([*self.edges, self.edges[-1] if self.edges else None, None], dtype=pl.Float64)
 
+    def middle(self) -> int:
+        """The median's place in `shares`."""
+        reached = np.cumsum(self.shares[:-1])
+        return int(np.searchsorted(reached, reached[-1] / 2))
+
 
 class Levels(msgspec.Struct, frozen=True, tag="levels"):
     """A category. `shares` has each level, commonest first, then all the others, then blank. Free text names none."""

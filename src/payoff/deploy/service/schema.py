@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from payoff.deploy.service.rows import MAX_BYTES, MAX_ROWS, Row
 from payoff.deploy.service.scorer import Scorer
 from payoff.models.encoder import Lookup
@@ -34,8 +32,7 @@ def typical_row(scorer: Scorer) -> Row:
     for column in scorer.inputs:
         row[column.name] = next(iter(known_values(scorer, column)), None)
         if isinstance(summary := _summary(scorer, column), Quantiles) and summary.edges and not column.order:
-            reached = np.cumsum(summary.shares[:-1])
-            median = summary.values()[int(np.searchsorted(reached, reached[-1] / 2))]
+            median = summary.values()[summary.middle()]
             row[column.name] = written_date(median) if column.kind == "date" else median
     return row
 

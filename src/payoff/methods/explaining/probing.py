@@ -79,8 +79,7 @@ def seen_values(summary: Summary, most: int) -> pl.Series:
 
 def typical_value(summary: Summary) -> pl.Series:
     """The median or the commonest level."""
-    reached = np.cumsum(summary.shares[:-1])
-    return summary.values().gather([np.searchsorted(reached, reached[-1] / 2) if isinstance(summary, Quantiles) else 0])
+    return summary.values().gather([summary.middle() if isinstance(summary, Quantiles) else 0])
 
 
 def repeated(values: Values, rows: Ints) -> dict[str, pl.Series]:

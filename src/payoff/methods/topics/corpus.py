@@ -107,7 +107,7 @@ def read_corpus(table: Table, column: str, options: given.Wording) -> Corpus:
     if texts.n_unique() < FEW_TEXTS:
         options = {"min_texts": 1, **options}
     # Or "http", "com", "amp" and "br" would be the main terms of anything from the web.
-    tidied = texts.str.replace_all(r"(?:https?://|www\.)\S+", " #link ").str.replace_many(
+    tidied = texts.str.replace_all(r"\b(?:https?://|www\.)\S+", " #link ").str.replace_many(
         ["&#39;", "&#x27;", "&apos;"], ["'"]
     )
     tidied = tidied.str.replace_all(r"&(?:amp|lt|gt|quot|nbsp);|</?(?:br|p|div|span|li|ul|b|i|em|strong) ?/?>", " ")

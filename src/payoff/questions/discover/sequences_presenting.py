@@ -90,10 +90,8 @@ def _counts(found: Analysis) -> str:
 def _next_step(lead: list[Record]) -> str:
     if not lead:
         return "Next: try a shorter --within, group the items into categories, or lower --support or --confidence."
-    return (
-        f"Next: after {lead[0]['antecedent']}, prompt a random half about {lead[0]['consequent']}, and see with "
-        "payoff experiment what it changes."
-    )
+    first, then = named(lead[0]["antecedent"]), named(lead[0]["consequent"])
+    return f"Next: after {first}, prompt a random half about {then}, and see with payoff experiment what it changes."
 
 
 def _lead_sheet(patterns: list[Record], log: Log, *, brief: bool = False) -> Sheet:
