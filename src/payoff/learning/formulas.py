@@ -14,11 +14,11 @@ from payoff.arrays import Floats, Ints
 from payoff.learning.residuals import Residuals
 from payoff.models.formulas import Formula, Operation, amounts, worked_out
 
-_MOST_NUMBERS, _MOST_TRIED, _MOST_FORMULAS = 12, 10, 4
+_MOST_NUMBERS, _MOST_TRIED, _MOST_FORMULAS = 12, 20, 8
 _COARSE_BINS, _BINS, _ROWS_FOR_BINS = 5, 12, 1000
 # Numbers whose spreads differ by more are not in one unit, so their sum means nothing.
 _LIKE_SPREADS = 4
-_LEAST_GAIN, _BEYOND_ALONE = 8, 1.5
+_LEAST_GAIN, _BEYOND_ALONE = 5, 1.5
 
 
 @dataclass(frozen=True)
