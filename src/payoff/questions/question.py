@@ -60,7 +60,7 @@ def question(function: Callable[_Parameters, Result]) -> Callable[_Parameters, R
             "inputs": [],
             **result.provenance,
         }
-        next_step = f"{_still_to_save(result, output)} {result.next_step}".strip()
+        next_step = f"{_still_to_save(result, output)}\n{result.next_step}".strip()
         if "out" in output and result.model is not None:
             saved = shlex.quote(str(Path(output["out"]) / MODEL))
             next_step = next_step.replace(f"`payoff score {MODEL} ", f"`payoff score {saved} ")
