@@ -23,7 +23,7 @@ def history(tmp_path):
 
 
 def test_decide_writes_to_a_new_folder_each_time_and_python_writes_nothing(cli):
-    assert "payoff-decide-history/" in cli(*DECIDE).out
+    assert "payoff score payoff-decide-history/model.payoff" in cli(*DECIDE).out
     assert "payoff-decide-history-2/" in cli(*DECIDE, "--fn", "-5", "--fp", "-0.1*charge").out
     files = {path.name for path in Path("payoff-decide-history").iterdir()}
     assert files == {"rows.csv", "result.json", "model.payoff", "report.html"}
@@ -142,10 +142,10 @@ def test_the_next_step_drops_only_the_advice_that_was_taken(cli):
 
     saved = next_step("reduce", "--out", "saved")
     assert "payoff score" in saved
-    assert next_step("reduce") == next_step("reduce", "--rows", "a.csv") == f"Add --out DIR to save the model. {saved}"
+    assert next_step("reduce") == next_step("reduce", "--rows", "a.csv") == f"Add --out DIR to save the model.\n{saved}"
     saved = next_step("score", "saved", "--rows", "a.csv")
     assert next_step("score", "saved", "--out", "scored") == saved
-    assert next_step("score", "saved") == f"Add --rows rows.csv to save the scored rows. {saved}"
+    assert next_step("score", "saved") == f"Add --rows rows.csv to save the scored rows.\n{saved}"
 
 
 def test_a_closed_pipe_ends_quietly(decision, tmp_path):

@@ -4,9 +4,11 @@ import gc
 import inspect
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,7 @@ from payoff import words
 from payoff.cli.preloading import preload
 from payoff.cli.signatures import command_signature, usage
 from payoff.errors import InputError
-from payoff.results.result import REPORT, Result
+from payoff.results.result import MODEL, REPORT, Result
 from payoff.results.terminal import WIDTH, printable, render_text
 from payoff.tables.addresses import short_name, without_secrets
 
@@ -119,7 +121,9 @@ def _command(name: str, typed: Sequence[str] | None) -> Callable[..., int]:
         else:
             colour = stream.isatty() and "NO_COLOR" not in os.environ
             print(
-                render_text(result, min(shutil.get_terminal_size((WIDTH, 0)).columns, WIDTH), colour=colour),
+                render_text(
+                    _from_here(result, options), min(shutil.get_terminal_size((WIDTH, 0)).columns, WIDTH), colour=colour
+                ),
                 file=stream,
             )
         for line in _what_was_written(result, options):
@@ -139,6 +143,12 @@ def _new_folder(name: str, arguments: Sequence[str]) -> Path:
     stem = re.sub(r"\W+", "-", short_name(arguments[0]).partition(".")[0]).strip("-")[:40] if arguments else ""
     base = "-".join(filter(None, ["payoff", name, stem]))
     return next(folder for copy in count(1) if not (folder := Path(base if copy == 1 else f"{base}-{copy}")).exists())
+
+
+def _from_here(result: Result, options: dict[str, Any]) -> Result:
+    """The report lies beside the model, but a command typed here needs its folder."""
+    saved = shlex.quote(str(Path(options.get("out", "")) / MODEL))
+    return replace(result, next_step=result.next_step.replace(f"`payoff score {MODEL} ", f"`payoff score {saved} "))
 
 
 def _what_was_written(result: Result, options: dict[str, Any]) -> list[str]:

@@ -61,9 +61,6 @@ def question(function: Callable[_Parameters, Result]) -> Callable[_Parameters, R
             **result.provenance,
         }
         next_step = f"{_still_to_save(result, output)}\n{result.next_step}".strip()
-        if "out" in output and result.model is not None:
-            saved = shlex.quote(str(Path(output["out"]) / MODEL))
-            next_step = next_step.replace(f"`payoff score {MODEL} ", f"`payoff score {saved} ")
         result = replace(result, provenance=provenance, inputs=[*result.inputs, *inputs], next_step=next_step)
         _write_output(result, output)
         return result
