@@ -102,3 +102,5 @@ class Contestant:
 
     name: str
     learners: tuple[Learner, ...]
+    # Races as well where the first learner keeps gaining, and leaves the second behind.
+    reserve: Learner | None = None

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field, replace
 
 import msgspec
@@ -15,15 +15,18 @@ from payoff.learning.executors import cores, sharing
 from payoff.learning.lessons import Contestant, Examples, Learner, Lesson, Path
 from payoff.learning.level_rates import learn_rates
 from payoff.learning.pairs import Span, learn_pairs
+from payoff.learning.reserve import blend_with_reserve, has_fine_detail
 from payoff.learning.splits import Fold, Splits
 from payoff.learning.tasks import Regression, Task
 from payoff.models.encoder import take_rows
 from payoff.models.predictors import Blend, LevelRates, PairRates, Predictor, average, blended
-from payoff.progress import Progress, silent
+from payoff.progress import Progress, silent, stage
 
 _FEWEST_TO_LEARN_FROM = 8
 # More held-out rows than this would choose the same step, only more slowly.
 _MOST_JUDGES = 50_000
+# The reserve's library is slow to load.
+_RESERVE_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -74,44 +77,61 @@ class Entry:
 def run_race(
     course: Course, contestant: Contestant, executor: Executor, progress: Progress = silent, seconds: float = math.inf
 ) -> Entry:
-    folds, learners = course.splits.folds, contestant.learners
+    folds, learners, reserve = course.splits.folds, contestant.learners, contestant.reserve
+    start, every = time.monotonic(), range(len(folds))
     fits = len(folds) + (0 if course.splits.can_average else cores())
     course = replace(course, seconds=seconds * min(cores(), fits) / (fits * sum(each.cost for each in learners)))
-    # The longest jobs go first, so that the cores finish together.
-    places = sorted(range(len(folds)), key=lambda place: -len(folds[place].train))
     submit = sharing(executor, course)
-    jobs = {(learner, place): submit(fit_path, learner, folds[place]) for learner in learners for place in places}
-    # Not by as_completed, which never hears of a cancelled job.
-    for done, job in enumerate(jobs.values(), 1):
-        job.result()
-        progress(f"Learning {contestant.name} on {len(folds)} folds", 0.9 * done / len(jobs))
-    paths = {learner: [jobs[learner, place].result() for place in range(len(folds))] for learner in learners}
-    steps = {learner: best_step(learner, paths[learner]) for learner in learners}
-    finals = [
-        executor.submit(_averaged, paths[learner], step)
-        if learner.averages_folds and course.splits.can_average
-        else submit(_refitted, learner, step)
-        for learner, step in steps.items()
-    ]
-    raw = np.stack([_held_out(course, learner, paths[learner], executor) for learner in learners], axis=-1)
+
+    def fit_paths(racers: Sequence[Learner], name: str, progress: Progress) -> dict[Learner, list[Path]]:
+        # The longest jobs go first, so that the cores finish together.
+        places = sorted(every, key=lambda place: -len(folds[place].train))
+        jobs = {(learner, place): submit(fit_path, learner, folds[place]) for learner in racers for place in places}
+        # Not by as_completed, which never hears of a cancelled job.
+        for done, job in enumerate(jobs.values(), 1):
+            job.result()
+            progress(f"Learning {name} on {len(folds)} folds", done / len(jobs))
+        return {learner: [jobs[learner, place].result() for place in every] for learner in racers}
+
+    def finish(learner: Learner) -> Future[Predictor]:
+        step = best_step(learner, paths[learner])
+        if learner.averages_folds and course.splits.can_average:
+            return executor.submit(_averaged, paths[learner], step)
+        return submit(_refitted, learner, step)
+
+    def calls_reserve(places: Sequence[int]) -> bool:
+        trees, lines = (_total_losses([paths[learner][place] for place in places]) for learner in learners[:2])
+        return has_fine_detail(trees, lines, int(np.count_nonzero(course.examples.weights)))
+
+    paths = fit_paths(learners, contestant.name, stage(progress, 0, 0.8))
+    finals = [finish(learner) for learner in learners]
+    has_time = time.monotonic() - start + _RESERVE_SECONDS < seconds / 2
+    if reserve and has_time and any(map(calls_reserve, [*course.splits.advisers, every])):
+        paths |= fit_paths([reserve], reserve.name, stage(progress, 0.8, 0.9))
+    raw = np.stack([_held_out(course, learner, paths[learner], executor) for learner in paths], axis=-1)
 
     def blend_on(places: Sequence[int]) -> tuple[Floats, Floats | float]:
         # A lone model of a number is left as its own loss made it.
         if len(learners) == 1 and isinstance(course.task, Regression):
             return np.ones(1), 0.0
-        rows = course.weighted(course.splits.rows_of(places))
-        truth, weights = course.examples.truth[rows], course.examples.weights[rows]
-        return fit_blend(raw[rows], truth, weights, course.task, [learner.prior for learner in learners])
+        rows, priors = course.weighted(course.splits.rows_of(places)), [learner.prior for learner in paths]
+        evidence = course.examples.truth[rows], course.examples.weights[rows], course.task
+        if len(paths) > len(learners):
+            return blend_with_reserve(raw[rows], *evidence, priors, is_called=calls_reserve(places))
+        return fit_blend(raw[rows], *evidence, priors)
 
     mixed = course.unpredicted()
     for fold, advisers in zip(folds, course.splits.advisers, strict=True):
         mix, intercept = blend_on(advisers)
         mixed[fold.test] = raw[fold.test] @ mix + intercept
-    mix, intercept = blend_on(range(len(folds)))
+    mix, intercept = blend_on(every)
+    if reserve and reserve in paths and mix[-1]:
+        finals.append(finish(reserve))
     racers = [
         Entry(learner.name, final.result(), _measured_only(course, raw[..., place]))
-        for place, (learner, final) in enumerate(zip(learners, finals, strict=True))
+        for place, (learner, final) in enumerate(zip(paths, finals, strict=False))
     ]
+    mix = mix[: len(racers)]
     predictor = blended([racer.predictor for racer in racers], mix, intercept)
     parts = tuple(zip(racers, mix.tolist(), strict=True)) if len(racers) > 1 else ()
     return Entry(contestant.name, predictor, _measured_only(course, mixed), parts, mixed)
@@ -181,12 +201,15 @@ def fit_path(course: Course, learner: Learner, fold: Fold, last_step: int | None
 
 
 def best_step(learner: Learner, paths: Sequence[Path]) -> int:
-    """The step with the least loss over these paths. One that stopped early keeps its last loss."""
+    losses = _total_losses(paths)
+    return int(losses.argmin()) if len(losses) else learner.usual_step
+
+
+def _total_losses(paths: Sequence[Path]) -> Floats:
+    """At each step, over the paths that had a choice. One that stopped early keeps its last loss."""
     informative = [path.losses for path in paths if len(path.losses) > 1]
-    if not informative:
-        return learner.usual_step
-    longest = max(map(len, informative))
-    return int(np.argmin(sum(np.pad(losses, (0, longest - len(losses)), "edge") for losses in informative)))
+    longest = max(map(len, informative), default=0)
+    return sum((np.pad(losses, (0, longest - len(losses)), "edge") for losses in informative), np.zeros(longest))
 
 
 def _held_out(course: Course, learner: Learner, paths: list[Path], executor: Executor) -> Floats:

@@ -44,8 +44,8 @@ def write_query(model: Model | UpliftModel, dialect: Dialect, table: str) -> Que
     if query.size > dialect.most_bytes:
         raise InputError(
             f"this model comes to {query.size:,} bytes of SQL, and the most for {dialect.title} is "
-            f"{dialect.most_bytes:,}. Learn a smaller one (--model linear, or --ignore for a column of very many "
-            "values), or apply it with score."
+            f"{dialect.most_bytes:,}. Learn a smaller one (--model boosting or linear, or --ignore for a column "
+            "of very many values), or apply it with score."
         )
     return query
 

@@ -26,6 +26,10 @@ def _extra_trees(**settings: Any) -> Learner:
 _GROWN_TREES = _extra_trees(splits=(2,), limit=RowLimit(15_000))
 _QUICK = (_boosting(pace=2.5, leaf_estimation_iterations=1), piecewise.LEARNER)
 _TWO_CLASSES = (_boosting(pace=1.15, head_start=0.3), piecewise.LEARNER)
+# From more rows, its SQL would be too long to export.
+_RESERVE = replace(
+    _extra_trees(features=0.7, trees=50, splits=(20, 10, 5, 2), limit=RowLimit(15_000)), prior=0.5, cost=4
+)
 _THOROUGH = (
     _boosting(pace=0.7, border_count=254),
     replace(
@@ -43,4 +47,4 @@ def default_blend(task: Task, level: Level) -> Contestant:
         return Contestant("blend", _QUICK if level == "quick" else _THOROUGH)
     if task.shape:
         return Contestant("blend", (_GROWN_TREES, *BLEND.learners))
-    return Contestant("blend", _TWO_CLASSES) if isinstance(task, Binary) else BLEND
+    return Contestant("blend", _TWO_CLASSES, reserve=_RESERVE) if isinstance(task, Binary) else BLEND

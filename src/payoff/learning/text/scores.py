@@ -69,7 +69,7 @@ def with_words(contestant: Contestant, encoder: Encoder, rows: int) -> Contestan
     others = contestant.learners
     if rows < _FEWEST_TO_BEND:
         others = tuple(replace(learner, fit=partial(_without, scores, learner)) for learner in others)
-    return replace(contestant, learners=(*others, *racers))
+    return replace(contestant, learners=(*others, *racers), reserve=None)
 
 
 def _as_scored(start: int, lesson: Lesson) -> Path:
