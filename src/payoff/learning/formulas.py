@@ -38,9 +38,16 @@ class Number:
 
 def learn_formulas(numbers: Sequence[Number], left: Residuals) -> tuple[Formula, ...]:
     """`numbers` come strongest first. Only the pairs that a coarse grid favours are tried."""
-    pairs = list(combinations(numbers[:_MOST_NUMBERS], 2))
+    numbers = numbers[:_MOST_NUMBERS]
+    pairs = list(combinations(numbers, 2))
     pairs.sort(key=lambda pair: -left.gain(pair[0].cells * _COARSE_BINS + pair[1].cells))
-    found = sorted((_best_formula(*pair, left) for pair in pairs[:_MOST_TRIED]), key=lambda each: -each[0])
+    alone = {number.feature: left.gain(_binned(number.values, _BINS)) for number in numbers}
+    found = []
+    for one, other in pairs[:_MOST_TRIED]:
+        gain, formula = _best_formula(one, other, left)
+        # Beside a number that hardly varies, such as a year, a formula is only a finer cut of the other.
+        found.append((gain - _BEYOND_ALONE * max(0, alone[one.feature], alone[other.feature]), formula))
+    found.sort(key=lambda each: -each[0])
     return tuple(formula for gain, formula in found[:_MOST_FORMULAS] if gain > _LEAST_GAIN)
 
 
@@ -53,11 +60,7 @@ def _best_formula(one: Number, other: Number, left: Residuals) -> tuple[float, F
         (left.gain(_binned(worked_out(operation, one.amounts, other.amounts), _BINS)), operation)
         for operation in operations
     )
-    # Beside a number that hardly varies, such as a year, a formula is only a finer cut of the other.
-    alone = max(0, *(left.gain(_binned(number.values, _BINS)) for number in (one, other)))
-    return gain - _BEYOND_ALONE * alone, Formula(
-        operation, (one.feature, other.feature), (one.log_unit, other.log_unit)
-    )
+    return gain, Formula(operation, (one.feature, other.feature), (one.log_unit, other.log_unit))
 
 
 def _binned(values: Floats, bins: int) -> Ints:
